@@ -1,0 +1,93 @@
+"""The answers table: one row per graded answer, each student's rows in the order answered."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from kt_core.arrays import Flags
+
+OVERALL = "Overall"
+"""The estimate that every answer counts toward, tagged or not."""
+
+REQUIRED = ("student", "item", "score")
+COLUMNS = ("student", "item", "concepts", "score", "time", "points", "assessment", "name")
+
+When = date | str | None
+
+
+def split_concepts(tags: str) -> list[str]:
+    """The distinct concepts in a `concepts` cell, in alphabetical order."""
+    return sorted({tag.strip() for tag in tags.split(";")} - {"", OVERALL})
+
+
+def tidy(answers: pd.DataFrame) -> pd.DataFrame:
+    """A copy with every column present and typed: absent text is "", other gaps are NaN or NaT.
+
+    Raises ValueError, naming the column, if this is not an answers table.
+    """
+    if missing := [column for column in REQUIRED if column not in answers]:
+        raise ValueError(f"The answers table has no column called {' or '.join(missing)}.")
+    table = answers.reindex(columns=list(COLUMNS)).reset_index(drop=True)
+    for column in REQUIRED:
+        if (blank := table[column].isna()).any():
+            raise ValueError(
+                f"{column} is missing in row {blank.idxmax()}. Fill it in or drop the row."
+            )
+    for column in ("student", "item", "concepts", "assessment", "name"):
+        table[column] = table[column].astype("str").fillna("") if column in answers else ""
+    for column in ("score", "points"):
+        table[column] = table[column].astype(float)
+    if (outside := ~table["score"].between(0, 1)).any():
+        row = outside.idxmax()
+        raise ValueError(f"score is {table['score'][row]:g} in row {row}. It must be from 0 to 1.")
+    table["time"] = _times(table["time"])
+    return table
+
+
+def _times(times: pd.Series) -> pd.Series:
+    if times.isna().all():
+        return pd.Series(pd.NaT, index=times.index, dtype="datetime64[us]")
+    if pd.api.types.is_numeric_dtype(times):
+        raise ValueError("time holds numbers. Give dates, or leave the column out.")
+    if not pd.api.types.is_datetime64_any_dtype(times):
+        times = pd.to_datetime(times, format="ISO8601", utc=True)
+    return times.dt.tz_localize(None).dt.as_unit("us")
+
+
+def filled_times(table: pd.DataFrame) -> pd.Series:
+    """Each row's time, where an undated row takes that of the student's nearest earlier row.
+
+    Undated rows at the start of a student's record take their first time.
+    """
+    times = table["time"]
+    if times.isna().all() or times.notna().all():
+        return times
+    return times.groupby(table["student"]).ffill().groupby(table["student"]).bfill()
+
+
+def known_by(table: pd.DataFrame, as_of: When) -> Flags:
+    """Which rows had been answered by `as_of`. A date without a time means the end of that day."""
+    if as_of is None:
+        return np.ones(len(table), dtype=bool)
+    moment = pd.Timestamp(as_of).tz_localize(None)
+    times = filled_times(table)
+    if moment == moment.normalize():
+        times = times.dt.normalize()
+    return ~(times > moment).to_numpy()
+
+
+def on_concept(table: pd.DataFrame, concept: str) -> Flags:
+    """Which rows count toward `concept`."""
+    if concept == OVERALL:
+        return np.ones(len(table), dtype=bool)
+    matching = [tags for tags in table["concepts"].unique() if concept in split_concepts(tags)]
+    return table["concepts"].isin(matching).to_numpy()
+
+
+def display_names(table: pd.DataFrame) -> pd.Series:
+    """What to call each student, indexed by id. Namesakes get their id in brackets."""
+    names = table["name"].mask(table["name"] == "").groupby(table["student"]).last()
+    ids = names.index.to_series()
+    names = names.fillna(ids)
+    return names.mask(names.duplicated(keep=False) & (names != ids), names + " (" + ids + ")")

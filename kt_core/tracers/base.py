@@ -1,0 +1,175 @@
+"""The one interface that every tracing model has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import OVERALL, When, known_by, tidy
+from kt_core.arrays import Floats
+from kt_core.tracers.log import DAY, EPOCH, Log
+
+MASTERY_COLUMNS = ["student", "concept", "mastery", "low", "high", "answers"]
+
+
+class Estimates(NamedTuple):
+    """Mastery with its 95% interval, which is NaN if the model has no honest one."""
+
+    mastery: Floats
+    low: Floats
+    high: Floats
+
+
+class Standing(NamedTuple):
+    """Where each student stands on each concept, as students × concepts arrays."""
+
+    now: Estimates
+    when_checked: Estimates
+    """The same, as if no time had passed since the student's last answer on the concept."""
+
+
+class Steps(NamedTuple):
+    """Mastery around each link of a log, both on the day of its answer."""
+
+    before: Floats
+    after: Estimates
+
+
+class Tracer(ABC):
+    """A model of what each student knows.
+
+    Only `fit` learns from other students. The other methods read each student's own rows, and
+    accept students, questions and concepts that `fit` never saw.
+    """
+
+    meaning: ClassVar[str]
+    """What this model's mastery is, in words for a teacher."""
+
+    _fitted = False
+
+    def fit(self, answers: pd.DataFrame) -> Self:
+        """Learn what the class has in common, such as how hard each question is."""
+        table = tidy(answers)
+        if table.empty:
+            raise ValueError("There are no answers to learn from.")
+        self._fit(Log.of(table))
+        self._fitted = True
+        return self
+
+    def predict(self, answers: pd.DataFrame) -> Floats:
+        """Each row's expected score, from that student's earlier rows only."""
+        log = Log.of(self._checked(answers))
+        expected = np.empty(len(log.item))
+        expected[log.source_row] = self._predict(log)
+        return expected
+
+    def mastery(self, answers: pd.DataFrame, as_of: When = None) -> pd.DataFrame:
+        """Every student × concept: student, concept, mastery, low, high, answers.
+
+        It speaks of the last date in `answers` unless `as_of` names another; later rows are then
+        left out. Answers with no tags at all give the one concept Overall.
+        """
+        return without_overall(self.standing(answers, as_of))[MASTERY_COLUMNS]
+
+    def standing(self, answers: pd.DataFrame, as_of: When = None) -> pd.DataFrame:
+        """`mastery` with Overall included, and with the further columns that a verdict needs.
+
+        `evidence` is the student's own work in questions' weight, `days_since` the days since the
+        last of it, and `checked_mastery`, `checked_low` and `checked_high` ignore those days.
+        """
+        table = self._checked(answers)
+        log, today = Log.of(table, known_by(table, as_of)), _day(table, as_of)
+        now, when_checked = self._standing(log, today)
+        size = len(log.students) * len(log.concepts)
+        last_day = np.full(size, np.nan)
+        np.fmax.at(last_day, log.link_cell, np.floor(log.day)[log.link_row])
+        return pd.DataFrame(
+            {
+                "student": log.students.repeat(len(log.concepts)),
+                "concept": log.concepts[np.arange(size) % len(log.concepts)],
+                **{name: values.ravel() for name, values in now._asdict().items()},
+                "answers": np.bincount(log.link_cell, minlength=size),
+                "evidence": np.bincount(log.link_cell, self._weights(log)[log.link_row], size),
+                "days_since": today - last_day,
+                **{f"checked_{k}": values.ravel() for k, values in when_checked._asdict().items()},
+            }
+        )
+
+    def trajectory(self, answers: pd.DataFrame, *, overall: bool = False) -> pd.DataFrame:
+        """The columns of `mastery` after each answer, with a row for each concept that it tests.
+
+        `row` is the answer's position in `answers`, and `before` is the mastery just before it on
+        the same day. `overall` adds each answer's Overall row.
+        """
+        table = self._checked(answers)
+        log = Log.of(table)
+        before, after = self._steps(log)
+        rows = log.source_row[log.link_row]
+        steps = pd.DataFrame(
+            {
+                "student": log.students[log.student[log.link_row]],
+                "concept": log.concepts[log.link_concept],
+                **after._asdict(),
+                "answers": pd.Series(log.link_cell).groupby(log.link_cell).cumcount() + 1,
+                "before": before,
+                "row": rows,
+            }
+        ).join(table[["item", "score", "time", "assessment"]], on="row")
+        steps = steps.sort_values("row", kind="stable", ignore_index=True)
+        return steps if overall else without_overall(steps)
+
+    def what_if(
+        self, history: pd.DataFrame, scores: Floats, concept: str, as_of: When = None
+    ) -> Floats:
+        """One student's mastery of `concept`, had their scores been each row of `scores` in turn.
+
+        `history` holds that student's answers, and `scores` has a column for each of them.
+        """
+        table = self._checked(history)
+        log = Log.of(table, known_by(table, as_of))
+        if len(log.students) != 1 or scores.shape[1] != len(table):
+            raise ValueError("what_if needs one student's answers, and a score for each of them.")
+        if concept not in log.concepts:
+            log = replace(log, concepts=log.concepts.append(pd.Index([concept])))
+        mastery = self._what_if(log, scores[:, log.source_row], _day(table, as_of))
+        return mastery[:, log.concepts.get_loc(concept)]
+
+    def _checked(self, answers: pd.DataFrame) -> pd.DataFrame:
+        if not self._fitted:
+            raise ValueError("This tracer has not been fitted. Call fit(answers) first.")
+        return tidy(answers)
+
+    def _weights(self, log: Log) -> Floats:
+        """How many questions' worth of evidence each row is."""
+        return np.ones(len(log.item))
+
+    def _what_if(self, log: Log, scores: Floats, today: float) -> Floats:
+        """Mastery for each row of `scores` × each concept, where `log` holds one student."""
+        copies = log.select(np.zeros(len(scores), dtype=np.int64))
+        return self._standing(replace(copies, score=scores.ravel()), today).now.mastery
+
+    @abstractmethod
+    def _fit(self, log: Log) -> None: ...
+
+    @abstractmethod
+    def _predict(self, log: Log) -> Floats: ...
+
+    @abstractmethod
+    def _standing(self, log: Log, today: float) -> Standing: ...
+
+    @abstractmethod
+    def _steps(self, log: Log) -> Steps: ...
+
+
+def without_overall(estimates: pd.DataFrame) -> pd.DataFrame:
+    """Drop the Overall rows, unless there is nothing else."""
+    tagged = estimates["concept"] != OVERALL
+    return estimates[tagged].reset_index(drop=True) if tagged.any() else estimates
+
+
+def _day(table: pd.DataFrame, as_of: When) -> float:
+    """The calendar day that an estimate speaks of; NaN when there is none."""
+    moment = table["time"].max() if as_of is None else pd.Timestamp(as_of).tz_localize(None)
+    return float(np.floor((moment - EPOCH) / DAY))

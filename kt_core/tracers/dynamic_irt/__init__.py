@@ -1,0 +1,1 @@
+"""The default tracer: a Gaussian filter over an item-response model. See docs/model.md."""

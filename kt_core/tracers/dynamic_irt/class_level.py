@@ -1,0 +1,146 @@
+"""The class's level on each concept as it moves from one sitting to the next.
+
+When everyone sits the same quizzes, no model can tell a class that has learned from questions that
+got easier. So mastery is pinned to the questions actually set: at each *stage* of a concept, the
+level makes the class's mean mastery equal its recent mean score.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numba import njit
+from scipy.special import logit
+
+from kt_core.arrays import Floats, Ints
+from kt_core.ordering import class_order
+from kt_core.tracers.dynamic_irt.easiness import PER_CONCEPT
+from kt_core.tracers.dynamic_irt.filter import flattening
+from kt_core.tracers.dynamic_irt.spacing import UNDATED_GAP, Spacing
+from kt_core.tracers.log import Log
+
+HALVING_QUESTIONS = 4.0
+HALVING_DAYS = 42.0
+"""A sitting halves the weight of those before it if it has this many questions, or is this late."""
+HALVING_ATTEMPTS = 10.0
+"""With neither dates nor assessments, this many further answers halve an answer's weight."""
+PRIOR_ANSWERS = 3.0
+QUESTION_MIX = 0.1
+"""The variance that a level has from resting on a single question."""
+MOST_LAG = 0.1
+"""The most variance that a level gains from having moved the same way twice running."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Places answers in the class's sequence: by day, else by assessment, else by attempt."""
+
+    dated: bool
+    assessment_order: pd.Series
+    first_tries: pd.DataFrame
+    """Per question: where the class usually first meets it, on Overall (0) and on its tags (1)."""
+
+    @classmethod
+    def fit(cls, log: Log, spacing: Spacing) -> Self:
+        named = log.assessment >= 0
+        titles = log.assessments[class_order(log.student[named], log.assessment[named])]
+        order = pd.Series(np.arange(len(titles)), index=titles)
+        calendar = cls(bool(np.isfinite(log.day).any()), order, pd.DataFrame(columns=[0, 1]))
+        first = ~spacing.repeated[log.link_row]
+        key = 2 * log.item[log.link_row] + (log.link_concept > 0)
+        usual = pd.Series(calendar.place(log, spacing)[first]).groupby(key[first]).median()
+        usual = np.floor(usual.reindex(range(2 * len(log.items))).to_numpy().reshape(-1, 2))
+        return cls(calendar.dated, order, pd.DataFrame(usual, index=log.items))
+
+    def place(self, log: Log, spacing: Spacing) -> Floats:
+        """Per link. A first try goes where the class met the question, however late it was sat."""
+        if self.dated:
+            own = np.floor(log.day)[log.link_row]
+        elif len(self.assessment_order):
+            order = np.append(self.assessment_order.reindex(log.assessments), np.nan)
+            own = UNDATED_GAP * order[log.assessment[log.link_row]]
+        else:
+            own = spacing.practice
+        usual = self.first_tries.reindex(log.items).to_numpy(dtype=float)
+        usual = usual[log.item[log.link_row], np.minimum(log.link_concept, 1)]
+        return np.where(spacing.repeated[log.link_row] | np.isnan(usual), own, usual)
+
+
+@dataclass(frozen=True)
+class ClassLevels:
+    calendar: Calendar
+    concepts: pd.Index
+    places: Floats
+    """Every place at which something was answered, in order."""
+    keys: Ints
+    """Per stage, in order: concept × len(places) + the index of its place."""
+    level: Floats
+    """Per stage: mastery is sigmoid(level + the student's standing)."""
+    variance: Floats
+
+    @classmethod
+    def fit(cls, log: Log, spacing: Spacing, weight: Floats, standing: Floats) -> Self:
+        """`weight` is per row; `standing` is per link, the student's own terms after it."""
+        calendar = Calendar.fit(log, spacing)
+        place = calendar.place(log, spacing)
+        place = np.nan_to_num(place, nan=np.nanmax(place))
+        place_index, places = pd.factorize(place, sort=True)
+        stage, keys = pd.factorize(log.link_concept * len(places) + place_index, sort=True)
+        concept, at = np.divmod(keys, len(places))
+        weight, score = weight[log.link_row], log.score[log.link_row]
+        standing = (
+            pd.Series(standing)
+            .groupby(log.student[log.link_row] * len(keys) + stage)
+            .transform("last")
+        ).to_numpy()
+        sums = np.column_stack(
+            [np.bincount(stage, weight * x) for x in (1.0, score, standing, standing**2)]
+        )
+
+        takers = np.bincount(np.unique(log.link_cell) % len(log.concepts))
+        questions = sums[:, 0] / takers[concept]
+        if calendar.dated or len(calendar.assessment_order):
+            gap = np.maximum(np.diff(places[at], prepend=0), 0)
+            halvings = np.minimum(questions / HALVING_QUESTIONS + gap / HALVING_DAYS, 1)
+        else:
+            halvings = questions / HALVING_ATTEMPTS
+        # Overall forgets only as fast as the concepts in it are revisited.
+        revisited = np.bincount(at[concept > 0], minlength=len(places))[at[concept == 0]]
+        halvings[concept == 0] *= np.maximum(revisited, 1) / max(len(log.concepts) - 1, 1)
+        kept = np.where(np.diff(concept, prepend=-1) == 0, 0.5**halvings, 0.0)
+
+        # A thin stage leans on the concept's whole record, and a thin record on an even chance.
+        record = np.column_stack([np.bincount(concept, column) for column in sums.T])
+        record += PRIOR_ANSWERS * np.array([1, 0.5, 0, 0])
+        recent = _discounted(sums, kept) + PRIOR_ANSWERS * (record / record[:, :1])[concept]
+        total = recent[:, 0]
+        mean_score, mean_standing, mean_square = (recent[:, 1:] / total[:, None]).T
+        level = logit(mean_score) / flattening(mean_square - mean_standing**2) - mean_standing
+
+        # The answers are only a sample, so are the questions, and a moving class is a step ahead.
+        asked = pd.Series(questions).groupby(concept).cumsum().to_numpy()
+        step = np.diff(logit(mean_score), prepend=0) * (kept > 0)
+        variance = 1 / (total * mean_score * (1 - mean_score) + 1 / PER_CONCEPT[0])
+        variance += QUESTION_MIX / np.maximum(asked, 1) + np.clip(
+            step * np.roll(step, 1), 0, MOST_LAG
+        )
+        return cls(calendar, log.concepts, places, keys, level, variance)
+
+    def stages(self, log: Log, spacing: Spacing) -> tuple[Ints, Ints]:
+        """Each link's stage, and each concept's first. A new concept borrows those of Overall."""
+        lowest = np.maximum(self.concepts.get_indexer(log.concepts), 0) * len(self.places)
+        first = np.searchsorted(self.keys, lowest)
+        place = np.searchsorted(self.places, self.calendar.place(log, spacing), side="right") - 1
+        stage = np.searchsorted(self.keys, lowest[log.link_concept] + place, side="right") - 1
+        return np.maximum(stage, first[log.link_concept]), first
+
+
+@njit(cache=True, nogil=True)
+def _discounted(values: Floats, kept: Floats) -> Floats:
+    """Running sums down the rows, of which a share `kept` reaches each next row."""
+    sums = values.copy()
+    for row in range(1, len(sums)):
+        for column in range(sums.shape[1]):
+            sums[row, column] += kept[row] * sums[row - 1, column]
+    return sums

@@ -1,0 +1,125 @@
+"""An answers table as flat arrays, which is how every tracer reads it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import OVERALL, filled_times, split_concepts
+from kt_core.arrays import Flags, Floats, Ints
+
+EPOCH = pd.Timestamp(0)
+DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Log:
+    """Rows grouped by student, with names replaced by positions in sorted indexes.
+
+    A *link* joins a row to a concept that it counts toward. Each row's first link is to
+    concept 0, Overall, and its tags follow.
+    """
+
+    students: pd.Index
+    items: pd.Index
+    concepts: pd.Index
+    assessments: pd.Index
+    starts: Ints
+    """Student s owns rows starts[s] up to starts[s + 1]."""
+    source_row: Ints
+    """Each row's position in the answers table."""
+    item: Ints
+    assessment: Ints
+    """-1 where none is named."""
+    score: Floats
+    points: Floats
+    """NaN where unknown."""
+    day: Floats
+    """Days since 1970, never falling within a student. NaN for a student with no dates."""
+    link_starts: Ints
+    """Row r owns links link_starts[r] up to link_starts[r + 1]."""
+    link_concept: Ints
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, keep: Flags | None = None) -> Self:
+        """Encode a tidy table. Rows outside `keep` are dropped, but their names stay known."""
+        student, students = pd.factorize(table["student"], sort=True)
+        item, items = pd.factorize(table["item"], sort=True)
+        assessment, assessments = pd.factorize(
+            table["assessment"].mask(table["assessment"] == ""), sort=True
+        )
+        rows = np.argsort(student, kind="stable")
+        if keep is not None:
+            rows = rows[keep[rows]]
+        days = ((filled_times(table) - EPOCH) / DAY).to_numpy()[rows]
+        concepts, link_starts, link_concept = _links(table["concepts"], rows)
+        return cls(
+            students=students,
+            items=items,
+            concepts=concepts,
+            assessments=assessments,
+            starts=_starts(np.bincount(student[rows], minlength=len(students))),
+            source_row=rows,
+            item=item[rows],
+            assessment=assessment[rows],
+            score=table["score"].to_numpy()[rows],
+            points=table["points"].to_numpy()[rows],
+            day=pd.Series(days).groupby(student[rows]).cummax().to_numpy(copy=True),
+            link_starts=link_starts,
+            link_concept=link_concept,
+        )
+
+    @cached_property
+    def student(self) -> Ints:
+        """Each row's student."""
+        return np.repeat(np.arange(len(self.students)), np.diff(self.starts))
+
+    @cached_property
+    def link_row(self) -> Ints:
+        """Each link's row."""
+        return np.repeat(np.arange(len(self.item)), np.diff(self.link_starts))
+
+    @cached_property
+    def link_cell(self) -> Ints:
+        """Each link's position in a flattened students × concepts grid."""
+        return self.student[self.link_row] * len(self.concepts) + self.link_concept
+
+    def select(self, students: Ints) -> Self:
+        """The log of just these students, who may repeat."""
+        row_counts = np.diff(self.starts)[students]
+        rows = _ranges(self.starts[students], row_counts)
+        link_counts = np.diff(self.link_starts)[rows]
+        return replace(
+            self,
+            students=self.students[students],
+            starts=_starts(row_counts),
+            source_row=self.source_row[rows],
+            item=self.item[rows],
+            assessment=self.assessment[rows],
+            score=self.score[rows],
+            points=self.points[rows],
+            day=self.day[rows],
+            link_starts=_starts(link_counts),
+            link_concept=self.link_concept[_ranges(self.link_starts[rows], link_counts)],
+        )
+
+
+def _links(tags: pd.Series, rows: Ints) -> tuple[pd.Index, Ints, Ints]:
+    tag_set, distinct = pd.factorize(tags)
+    names = [[OVERALL, *split_concepts(cell)] for cell in distinct]
+    concepts = pd.Index([OVERALL, *sorted({name for tagged in names for name in tagged[1:]})])
+    codes = concepts.get_indexer([name for tagged in names for name in tagged])
+    sizes = np.array([len(tagged) for tagged in names], dtype=np.int64)
+    counts = sizes[tag_set[rows]]
+    return concepts, _starts(counts), codes[_ranges(_starts(sizes)[tag_set[rows]], counts)]
+
+
+def _starts(counts: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(counts)])
+
+
+def _ranges(firsts: Ints, counts: Ints) -> Ints:
+    """The ranges first, first + 1, ... of the given lengths, end to end."""
+    return np.repeat(firsts - _starts(counts)[:-1], counts) + np.arange(counts.sum())

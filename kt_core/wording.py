@@ -1,0 +1,29 @@
+"""How numbers and dates are written for a teacher."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def whole_points(share: float) -> int:
+    """The number that `percent` shows, so that differences in a sentence add up as written."""
+    return int(percent(share)[:-1])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day(moment: pd.Timestamp) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
