@@ -1,0 +1,88 @@
+"""An explanation, with the two figures that say how far to trust it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import When, on_concept
+from kt_core.arrays import Floats
+from kt_core.explain.attribution import closeness, lime_line, shap_line
+from kt_core.explain.switchboard import Switchboard, all_settings
+from kt_core.tracers.base import Tracer
+
+METHODS = {"shap": shap_line, "lime": lime_line}
+NEIGHBOURS = 6
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """All figures are in shares of mastery; fidelity and stability are squared ones."""
+
+    method: str
+    board: Switchboard
+    base: float
+    """Mastery for a typical classmate who did the same work."""
+    estimate: float
+    """Mastery for this student."""
+    contributions: pd.Series
+    """What each group of answers adds. With SHAP they add up to estimate − base."""
+    fidelity: float
+    """The mean squared gap between the explanation and the tracer, near the real record."""
+
+    @cached_property
+    def stability(self) -> float:
+        """The mean squared distance to the explanations of histories with one mark changed.
+
+        The marks are spread evenly over the student's work on the concept, or over all their work
+        if none is on it (after Alvarez-Melis and Jaakkola 2018). Computed on first use.
+        """
+        history = self.board.history.dropna(subset="group")
+        if history.empty:
+            return 0.0
+        own = on_concept(history, self.board.concept)
+        rows = history.index[own] if own.any() else history.index
+        chosen = rows[np.unique(np.linspace(0, len(rows) - 1, NEIGHBOURS).round().astype(int))]
+        nearby = [_line(self.board.with_one_mark_changed(row), self.method)[1] for row in chosen]
+        return float(((nearby - self.contributions.to_numpy()) ** 2).sum(axis=1).mean())
+
+
+def explain(
+    tracer: Tracer,
+    answers: pd.DataFrame,
+    student: str,
+    concept: str,
+    method: str = "shap",
+    *,
+    as_of: When = None,
+) -> Explanation:
+    """Explain the number that `tracer.mastery(answers, as_of)` gives for a student and concept.
+
+    `method` is "shap" or "lime", and `concept` may be "Overall".
+    """
+    return explain_board(Switchboard.of(tracer, answers, student, concept, as_of), method)
+
+
+def explain_board(board: Switchboard, method: str) -> Explanation:
+    """Explanations of one board share its calls to the tracer."""
+    if method not in METHODS:
+        raise ValueError(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
+    intercept, weights = _line(board, method)
+    settings = all_settings(len(weights))
+    gaps = intercept + settings @ weights - board.outcomes
+    share_off = (1 - settings).sum(axis=1) / max(len(weights), 1)
+    return Explanation(
+        method=method,
+        board=board,
+        base=float(board.outcomes[0]),
+        estimate=float(board.outcomes[-1]),
+        contributions=pd.Series(weights, index=board.labels, name=method),
+        fidelity=float(np.average(gaps**2, weights=closeness(share_off))),
+    )
+
+
+def _line(board: Switchboard, method: str) -> tuple[float, Floats]:
+    if board.labels.empty:
+        return float(board.outcomes[0]), np.zeros(0)
+    return METHODS[method](board)

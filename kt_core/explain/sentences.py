@@ -1,0 +1,122 @@
+"""An explanation in plain sentences. They say what the marks show, never what caused them."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from kt_core import wording
+from kt_core.answers import OVERALL, on_concept
+from kt_core.explain.explanation import Explanation
+from kt_core.insights.marks import weighted_score
+from kt_core.wording import count, percent, whole_points
+
+MOST_REASONS = 3
+
+
+class Story(NamedTuple):
+    """Plain text, which may hold anything that a user typed."""
+
+    gap: str
+    """How far the student is from the standard, and whose gap that is; the larger part first."""
+    reasons: list[str]
+    """The marks behind it."""
+
+
+def tell(why: Explanation, name: str, standard: float) -> Story:
+    board = why.board
+    history = board.history.dropna(subset="group")
+    own_work = history[on_concept(history, board.concept)]
+    topic = "" if board.concept == OVERALL else f" on {board.concept}"
+    if own_work.empty:
+        return Story(f"{name} has no marks{topic} so far, so there is nothing to explain.", [])
+
+    estimate, base, bar = (whole_points(x) for x in (why.estimate, why.base, standard))
+    opening = (
+        f"{name} is at {estimate}%{topic or ' overall'}, "
+        f"{_offset(estimate - bar)} the standard of {bar}%."
+    )
+    if not board.classmates:
+        alone = "There are no classmates to compare with, so the charts start from half marks."
+        return Story(f"{opening} {alone}", [f"{name} got {_marks(own_work, 'score')}{topic}."])
+
+    reasons = _own_reasons(why, history, name, topic)
+    class_gap, own_gap = bar - base, base - estimate
+    if class_gap > 0 and estimate < bar:
+        reasons.insert(0 if class_gap > own_gap else len(reasons), _class_reason(own_work, name))
+    return Story(f"{opening} {_whose_gap(name, base, class_gap, own_gap)}", reasons)
+
+
+def trust(why: Explanation) -> str:
+    """Fidelity and stability, each with its square root in points, which is easier to picture."""
+    return (
+        f"Fidelity {why.fidelity:.1e}: these bars match the model to about "
+        f"{100 * why.fidelity**0.5:.1f} points. Stability {why.stability:.1e}: changing one mark "
+        f"moves them by about {100 * why.stability**0.5:.1f} points. Lower is better for both."
+    )
+
+
+def _whose_gap(name: str, base: int, class_gap: int, own_gap: int) -> str:
+    typical = f"typical classmate who did the same work is at {base}%"
+    if class_gap + own_gap <= 0:
+        return f"A {typical}, and {name} is {_offset(-own_gap)} that."
+    if class_gap <= 0:
+        return f"The gap is this student’s own: a {typical}."
+    if own_gap <= 0:
+        return f"The gap is the whole class’s: a {typical}, and {name} is {_offset(-own_gap)} that."
+    parts = [(own_gap, "this student’s own"), (class_gap, "the whole class’s")]
+    larger, smaller = (
+        f"{count(points, 'point')} {'is' if points == 1 else 'are'} {whose}"
+        for points, whose in sorted(parts, reverse=True)
+    )
+    return f"Of that gap, {larger} and {smaller}: a {typical}."
+
+
+def _own_reasons(why: Explanation, history: pd.DataFrame, name: str, topic: str) -> list[str]:
+    reasons = []
+    for rank, label in enumerate(why.contributions.abs().nlargest(MOST_REASONS).index):
+        points = whole_points(why.contributions[label])
+        if rank and not points:
+            break
+        rows = history[history["group"] == label]
+        is_occasion = label == rows["occasion"].iloc[0]
+        moves = f"{'lowers' if points < 0 else 'raises'} the estimate by"
+        effect = f"{moves} {count(abs(points), 'point')}" if points else "hardly moves the estimate"
+        reasons.append(
+            f"{_dated(rows) if is_occasion else label}: {name} got {_marks(rows, 'score')}"
+            f"{topic if is_occasion else ''}, where classmates typically got "
+            f"{_marks(rows, 'typical')}. That {effect}."
+        )
+    return reasons
+
+
+def _class_reason(own_work: pd.DataFrame, name: str) -> str:
+    """The class's lowest showing among the last few occasions, which are the ones that count."""
+    recent = [rows for _, rows in own_work.groupby("occasion", observed=True)][-3:]
+    rows = min(recent, key=lambda rows: weighted_score(rows, "typical"))
+    lead = "Lately the class did least well on" if len(recent) > 1 else "The class’s marks are from"
+    return (
+        f"{lead} {_dated(rows)}: classmates typically got {_marks(rows, 'typical')}, and {name} "
+        f"got {_marks(rows, 'score')}."
+    )
+
+
+def _offset(points: int) -> str:
+    if not points:
+        return "level with"
+    return f"{count(abs(points), 'point')} {'below' if points < 0 else 'above'}"
+
+
+def _dated(rows: pd.DataFrame) -> str:
+    title, last = str(rows["occasion"].iloc[0]), rows["time"].max()
+    if pd.isna(last) or wording.day(last) in title:
+        return title
+    return f"{title} ({wording.day(last)})"
+
+
+def _marks(rows: pd.DataFrame, column: str) -> str:
+    if rows["points"].notna().all():
+        gained, available = (rows[column] * rows["points"]).sum(), rows["points"].sum()
+        return f"{round(gained, 1):g} of {available:g} mark{'' if available == 1 else 's'}"
+    if column == "score" and rows[column].isin((0, 1)).all():
+        return f"{rows[column].sum():g} of {len(rows)} right"
+    return percent(weighted_score(rows, column))

@@ -1,0 +1,86 @@
+"""The one function that SHAP and LIME both explain: mastery, had some answers been typical."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import OVERALL, When, filled_times, known_by, on_concept, tidy
+from kt_core.arrays import Floats
+from kt_core.explain.groups import group_answers
+from kt_core.explain.typical import typical_scores
+from kt_core.occasions import occasions
+from kt_core.tracers.base import Tracer
+
+
+def all_settings(switches: int) -> Floats:
+    """Every row of 0s and 1s, where row n spells n in binary, lowest bit first."""
+    return (np.arange(2**switches)[:, None] >> np.arange(switches) & 1).astype(float)
+
+
+@dataclass(frozen=True)
+class Switchboard:
+    """A switch for each group of a student's answers: on is as scored, off is as classmates did."""
+
+    tracer: Tracer
+    concept: str
+    as_of: When
+    history: pd.DataFrame
+    """The student's answers, with each one's `typical` score, `occasion` and `group`.
+
+    Answers after `as_of` have no group."""
+    classmates: int
+
+    @classmethod
+    def of(
+        cls, tracer: Tracer, answers: pd.DataFrame, student: str, concept: str, as_of: When = None
+    ) -> Self:
+        table, student = tidy(answers), str(student)
+        mine = (table["student"] == student).to_numpy()
+        if not mine.any():
+            raise ValueError(f"There is no student {student!r} in these answers.")
+        if concept != OVERALL and not on_concept(table, concept).any():
+            raise ValueError(f"There is no concept {concept!r} in these answers.")
+        if as_of is None and table["time"].notna().any():
+            as_of = table["time"].max()
+        table["time"] = filled_times(table)
+        table["occasion"] = occasions(table)
+        known = known_by(table, as_of)
+        history, seen = table[mine].copy(), known[mine]
+        history["typical"] = history["score"]
+        history.loc[seen, "typical"] = typical_scores(table[known], student)
+        history["group"] = group_answers(history[seen], concept)
+        return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
+
+    @property
+    def labels(self) -> pd.Index:
+        return self.history["group"].cat.categories
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """The tracer's estimate under every setting, in the order of `all_settings`."""
+        on = np.pad(all_settings(len(self.labels)), ((0, 0), (0, 1))).astype(bool)
+        scores = np.where(
+            on[:, self.history["group"].cat.codes],
+            self.history["score"].to_numpy(),
+            self.history["typical"].to_numpy(),
+        )
+        return self.tracer.what_if(self.history, scores, self.concept, self.as_of)
+
+    def __call__(self, settings: Floats) -> Floats:
+        """The estimate under each row of switches."""
+        return self.outcomes[(settings @ 2 ** np.arange(len(self.labels))).astype(int)]
+
+    def with_one_mark_changed(self, row: int) -> Self:
+        """A nearby history, in which the answer with this label moves one mark toward the middle.
+
+        Where the marks available are unknown, right becomes wrong and wrong right, and a partial
+        score moves by a tenth."""
+        score, points = self.history.loc[row, ["score", "points"]]
+        if not points > 0:
+            points = 1 if score in (0, 1) else 10
+        history = self.history.copy()
+        history.loc[row, "score"] = np.clip(score + (1 if score < 0.5 else -1) / points, 0, 1)
+        return replace(self, history=history)

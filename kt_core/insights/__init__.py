@@ -1,0 +1,1 @@
+"""What a teacher wants to know, worked out from any tracer’s estimates."""

@@ -1,0 +1,72 @@
+"""How mastery and scores move over a term."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from kt_core.wording import percent
+
+
+class Axis(StrEnum):
+    DATE = "Date"
+    ASSESSMENT = "Assessment"
+    ATTEMPT = "Attempt"
+
+
+class Trend(NamedTuple):
+    paths: pd.DataFrame
+    """Positions × students: mastery there, or NaN where the student did nothing."""
+    mastery: pd.DataFrame
+    """Per position: the class's `mean` with its 95% `low` and `high`, and the `students` in it."""
+    scores: pd.DataFrame
+    """The same for the scores at that position."""
+
+
+def axes_for(table: pd.DataFrame) -> list[Axis]:
+    """The axes along which these answers have more than one position, best first."""
+    offered = {
+        Axis.DATE: table["time"].dt.normalize().nunique() > 1,
+        Axis.ASSESSMENT: table["assessment"].nunique() > 1,
+        Axis.ATTEMPT: True,
+    }
+    return [axis for axis, offer in offered.items() if offer]
+
+
+def positions(steps: pd.DataFrame, axis: Axis) -> pd.Series:
+    """Where each row of a trajectory, with an `occasion` column, falls on the axis."""
+    if axis == Axis.DATE:
+        return steps["time"].dt.normalize()
+    return steps["occasion" if axis == Axis.ASSESSMENT else "answers"]
+
+
+def trend(steps: pd.DataFrame, axis: Axis) -> Trend:
+    """From one concept's trajectory.
+
+    A student keeps their last estimate until their next answer, so that an absence does not move
+    the class's mean.
+    """
+    grouped = steps.groupby([positions(steps, axis), "student"], observed=True)
+    paths = grouped["mastery"].last().unstack()
+    return Trend(paths, _with_band(paths.ffill()), _with_band(grouped["score"].mean().unstack()))
+
+
+def _with_band(values: pd.DataFrame) -> pd.DataFrame:
+    """Student's t interval for each row's mean."""
+    mean, students = values.mean(axis=1), values.count(axis=1)
+    margin = stdtrit(students - 1, 0.975) * values.std(axis=1) / np.sqrt(students)
+    low, high = (mean - margin).clip(0, 1), (mean + margin).clip(0, 1)
+    return pd.DataFrame({"mean": mean, "low": low, "high": high, "students": students})
+
+
+def describe(moving: Trend) -> str:
+    """The class mean's start and end, in a sentence."""
+    means = moving.mastery["mean"]
+    if len(means) == 1:
+        return f"The class’s mean mastery is {percent(means.iloc[0])}. It has been assessed once."
+    return (
+        f"The class’s mean mastery went from {percent(means.iloc[0])} at the first marks to "
+        f"{percent(means.iloc[-1])} at the latest."
+    )
