@@ -1,0 +1,26 @@
+"""The entry script, which Streamlit runs before every page."""
+
+import streamlit as st
+
+from dashboard import navigation, session, sidebar
+
+st.set_page_config(page_title="Mastery Map", page_icon=":material/grid_on:", layout="wide")
+
+if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1"):
+    st.error(
+        "Mastery Map has no sign-in, so it shows nothing while other computers can reach it. "
+        "Start it again without changing the server address."
+    )
+    st.stop()
+
+# Streamlit's own margins would take a fifth of a laptop's screen, and its chart text is too faint.
+st.html(
+    """<style>
+    .stMainBlockContainer {padding: 3.6rem 2rem 2rem}
+    .stPlotlyChart :is(.textpoint, .xtick, .ytick, .point) text {fill: currentColor !important}
+    </style>"""
+)
+page = st.navigation(navigation.pages(), position="top")
+if classroom := session.classroom():
+    sidebar.draw(classroom)
+page.run()

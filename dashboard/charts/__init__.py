@@ -1,0 +1,1 @@
+"""Plotly figures. Each takes tables that `kt_core` computed."""

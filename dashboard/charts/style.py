@@ -1,0 +1,97 @@
+"""The look that all charts share.
+
+Blue and orange are told apart under every common colour blindness, and each verdict has a sign as
+well. Fills are translucent and text takes the theme's colour, so one figure suits light and dark.
+"""
+
+import html
+import textwrap
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from kt_core.insights.verdicts import Verdict
+
+BLUE, ORANGE, GREY = (42, 130, 210), (226, 112, 20), (135, 135, 135)
+HIGHLIGHTS = (ORANGE, (0, 158, 115), (204, 121, 167), (200, 160, 0), (140, 110, 220))
+SHAPES = ("diamond", "square", "triangle-up", "x", "star", "cross")
+
+SIGNS = {
+    Verdict.SECURE: "✓",
+    Verdict.UNSURE: "?",
+    Verdict.WEAK: "▼",
+    Verdict.WAS_WEAK: "▽",
+    Verdict.NOT_ASSESSED: "–",
+}
+COLOURS = {
+    Verdict.SECURE: BLUE,
+    Verdict.UNSURE: GREY,
+    Verdict.WEAK: ORANGE,
+    Verdict.WAS_WEAK: ORANGE,
+    Verdict.NOT_ASSESSED: GREY,
+}
+SHARE_AXIS = {"range": [-0.04, 1.04], "tickformat": ".0%", "zeroline": False}
+
+
+def rgba(colour: tuple[int, int, int], opacity: float = 1) -> str:
+    return f"rgba({colour[0]},{colour[1]},{colour[2]},{opacity})"
+
+
+def label(text: str, width: int = 40, lines: int = 1) -> str:
+    """A user's text as a chart label. Plotly reads HTML, so it is escaped."""
+    wrapped = textwrap.wrap(text, width) or [""]
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = [" ".join(wrapped[lines - 1 :])[: width - 1] + "…"]
+    # In a hover template, %{ would start a variable.
+    return "<br>".join(html.escape(line, quote=False).replace("%{", "%&#123;") for line in wrapped)
+
+
+def named_axis(names: list[str], **options: Any) -> dict[str, Any]:
+    """An axis by position, since Plotly merges equal names and reads ids as numbers."""
+    ticks = {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": names}
+    return {**ticks, "showgrid": False, "zeroline": False, **options}
+
+
+def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
+    for axis in ("xaxis", "yaxis"):
+        layout[axis] = {"fixedrange": True, "automargin": True, **layout.get(axis, {})}
+    defaults = {
+        "height": height,
+        "margin": {"l": 4, "r": 12, "t": 4, "b": 4},
+        "legend": {"orientation": "h", "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+    }
+    return go.Figure({"data": traces, "layout": defaults | layout})
+
+
+def band(x: list, bounds: pd.DataFrame, colour: tuple[int, int, int], name: str) -> dict[str, Any]:
+    """The area between the `low` and `high` columns, where there are any."""
+    known = bounds["low"].notna().to_numpy()
+    x = [position for position, keep in zip(x, known, strict=True) if keep]
+    return {
+        "x": x + x[::-1],
+        "y": [*bounds["high"][known], *bounds["low"][known][::-1]],
+        "mode": "lines",
+        "fill": "toself",
+        "fillcolor": rgba(colour, 0.2),
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+        "name": name,
+    }
+
+
+def standard_line(standard: float, *, upright: bool = False) -> dict[str, Any]:
+    along, across = ("y", "x") if upright else ("x", "y")
+    return {
+        "type": "line",
+        f"{along}ref": "paper",
+        f"{along}0": 0,
+        f"{along}1": 1,
+        f"{across}0": standard,
+        f"{across}1": standard,
+        "line": {"color": rgba(GREY), "dash": "dash", "width": 1.5},
+        "name": f"Standard, {standard:.0%}",
+        "showlegend": True,
+    }

@@ -1,0 +1,70 @@
+"""The `masterymap` command. It imports the heavy libraries only once it has work for them."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+EXAMPLES = """examples:
+  masterymap                              open the dashboard
+  masterymap read marks.csv               print the answers that the file holds
+  masterymap trace marks.csv --overall    print each student's mastery
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = parser().parse_args(arguments)
+    if options.command is None:
+        from dashboard.launch import launch
+
+        launch(options.port, options.data_dir, browser=not options.no_browser)
+        return
+
+    from dashboard import commands
+
+    try:
+        commands.run(options)
+    except ValueError as error:
+        sys.exit(f"masterymap: {error}")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="masterymap",
+        description="See who has mastered which concept, how sure that is, and why.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--port", type=int, default=8501, metavar="N", help="default: 8501")
+    top.add_argument("--data-dir", type=Path, metavar="DIR", help="where classes are kept")
+    top.add_argument("--no-browser", action="store_true", help="do not open a browser window")
+
+    reading = argparse.ArgumentParser(add_help=False)
+    reading.add_argument("file", type=Path, metavar="FILE", help="a gradebook")
+    reading.add_argument(
+        "--maxima",
+        action="append",
+        metavar="COLUMN=MARKS",
+        help="marks available where the file does not say; repeat it, or give 'highest'",
+    )
+    order = reading.add_mutually_exclusive_group()
+    order.add_argument("--day-first", action="store_const", const=True, help="03/04 is 3 April")
+    order.add_argument(
+        "--month-first",
+        action="store_const",
+        const=False,
+        dest="day_first",
+        help="03/04 is March 4",
+    )
+
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+    commands.add_parser("read", parents=[reading], help="print a gradebook's answers as CSV")
+    trace = commands.add_parser("trace", parents=[reading], help="print the mastery table as CSV")
+    trace.add_argument("--model", default="dynamic-irt", help="default: dynamic-irt")
+    trace.add_argument("--as-of", metavar="DATE", help="such as 2026-10-31; default: the last date")
+    trace.add_argument("--standard", type=float, default=70, metavar="PERCENT", help="default: 70")
+    trace.add_argument(
+        "--confidence", type=float, default=80, metavar="PERCENT", help="default: 80"
+    )
+    trace.add_argument("--overall", action="store_true", help="add each student's Overall row")
+    return top

@@ -1,0 +1,26 @@
+"""The pages, and how to reach one from another."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+_INSTALLED = Path(__file__).parent / "_pages"
+FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parent.parent / "pages"
+
+ICONS = {
+    "upload": "upload_file",
+    "heatmap": "grid_on",
+    "trajectories": "show_chart",
+    "student": "person",
+}
+
+
+def pages() -> list[StreamlitPage]:
+    return [
+        st.Page(path(name), title=name.title(), icon=f":material/{ICONS[name]}:") for name in ICONS
+    ]
+
+
+def path(name: str) -> Path:
+    return FOLDER / f"{name}.py"
