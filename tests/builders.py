@@ -1,0 +1,60 @@
+"""Small classes for tests."""
+
+import numpy as np
+import pandas as pd
+from hypothesis import strategies as st
+
+START = pd.Timestamp("2026-09-07")
+
+
+def quizzes(levels, *, questions=5, students=30, concept="Fractions", spread=0.15, seed=0):
+    """A weekly quiz of new questions for each level, which is the class's chance of success."""
+    random = np.random.default_rng(seed)
+    ability = random.uniform(-spread, spread, students)
+    rows = [
+        {
+            "student": f"s{student:02d}",
+            "item": f"{concept} {week}.{question}",
+            "concepts": concept,
+            "score": float(random.random() < level + ability[student]),
+            "time": START + pd.Timedelta(weeks=week),
+            "assessment": f"{concept} quiz {week + 1}",
+        }
+        for week, level in enumerate(levels)
+        for student in range(students)
+        for question in range(questions)
+    ]
+    return pd.DataFrame(rows)
+
+
+def plus(answers, **row):
+    """The answers with one more, by default to a new question on the last date."""
+    row = {"item": "one more", "concepts": "Fractions", "time": answers["time"].max()} | row
+    return pd.concat([answers, pd.DataFrame([row])], ignore_index=True)
+
+
+def cell(tracer, answers, student, concept="Fractions", as_of=None):
+    return tracer.standing(answers, as_of).set_index(["student", "concept"]).loc[student, concept]
+
+
+@st.composite
+def any_answers(draw):
+    """Any small table: partial credit, several tags or none, repeats, and dates or gaps."""
+    row = st.fixed_dictionaries(
+        {
+            "student": st.sampled_from("abc"),
+            "item": st.sampled_from("pqrstu"),
+            "concepts": st.sampled_from(["A", "B", "A;B", "A;B;C", "", None]),
+            "score": st.sampled_from([0.0, 1.0, 0.25, 0.9]),
+            "points": st.sampled_from([np.nan, 1.0, 40.0]),
+            "assessment": st.sampled_from(["", "Quiz", "Test"]),
+            "time": st.sampled_from([0, 0, 1, 30]),
+        }
+    )
+    answers = pd.DataFrame(draw(st.lists(row, min_size=1, max_size=25)))
+    answers["time"] = START + pd.to_timedelta(answers["time"].cumsum(), unit="D")
+    answers["time"] = answers["time"].mask(answers["item"].isin(draw(st.sampled_from(DATELESS))))
+    return answers
+
+
+DATELESS = ([], ["p"], list("pqrstu"))

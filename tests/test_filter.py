@@ -1,0 +1,73 @@
+"""The filter's mathematics, against brute force."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from kt_core.answers import tidy
+from kt_core.tracers.dynamic_irt.filter import STAYS, Dynamics, flattening, observe, run_filter
+from kt_core.tracers.dynamic_irt.fitting import questions_of
+from kt_core.tracers.dynamic_irt.spacing import spacing_of
+from kt_core.tracers.log import Log
+
+
+@pytest.mark.parametrize("mean", [-1.5, 0.0, 2.0])
+@pytest.mark.parametrize("variance", [0.3, 2.0])
+@pytest.mark.parametrize(("score", "weight"), [(0, 1), (1, 1), (0.5, 2), (0.7, 8), (0.1, 5.5)])
+def test_one_observation_matches_numerical_integration(mean, variance, score, weight):
+    z = np.linspace(-15, 15, 6001)
+    likelihood = (expit(z) ** score * expit(-z) ** (1 - score)) ** weight
+    posterior = np.exp(-((z - mean) ** 2) / (2 * variance)) * likelihood
+    true_mean = np.average(z, weights=posterior)
+    true_spread = np.sqrt(np.average((z - true_mean) ** 2, weights=posterior))
+    new_mean, new_variance = observe(mean, variance, float(score), float(weight))
+    assert new_mean == pytest.approx(true_mean, abs=0.3 * true_spread)
+    assert np.sqrt(new_variance) == pytest.approx(true_spread, rel=0.15)
+
+
+def dense_filter(concepts, scores, easiness, d):
+    """A textbook Kalman filter over general, form, and three lasting and three recent levels."""
+    stationary = np.array([d.general, d.form] + [d.lasting] * 3 + [d.recent] * 3)
+    mean, covariance, last = np.zeros(8), np.diag(stationary), {}
+    for row, (k, score) in enumerate(zip(concepts, scores, strict=True)):
+        kept, added = np.ones(8), np.zeros(8)
+        if row:
+            kept[1], added[0] = np.exp(-d.form_loss), d.general_per_answer
+        if k in last:
+            kept[5 + k] = np.exp(-d.recent_loss) * (row - last[k]) ** -d.recent_loss_in_between
+            added[2 + k] = d.lasting_per_answer
+        last[k] = row
+        mean = kept * mean
+        covariance = np.outer(kept, kept) * covariance + np.diag(added + (1 - kept**2) * stationary)
+
+        h = np.zeros(8)
+        h[[0, 1, 2 + k, 5 + k]] = 1
+        z, variance = easiness[row] + h @ mean, h @ covariance @ h + d.memory
+        new_z, new_variance = observe(z, variance, score, 1.0)
+        gain = covariance @ h / variance
+        mean = mean + gain * (new_z - z)
+        covariance = covariance - np.outer(gain, gain) * (variance - new_variance)
+        h[[1, 5 + k]] = 0, STAYS
+        yield z * flattening(variance), h @ mean, h @ covariance @ h
+
+
+@pytest.mark.parametrize(
+    ("dynamics", "tolerance"),
+    [(Dynamics(form=0.0, general_per_answer=0.0), 1e-9), (Dynamics(), 0.1)],
+    ids=["exact without form and drift", "close with them"],
+)
+def test_the_filter_matches_one_with_a_full_covariance(dynamics, tolerance):
+    random = np.random.default_rng(0)
+    concepts, scores = random.integers(0, 3, 40), random.integers(0, 2, 40).astype(float)
+    easiness = random.normal(size=40)
+    table = pd.DataFrame({"student": "a", "item": range(40), "concepts": concepts, "score": scores})
+    log = Log.of(tidy(table))
+    per_row = (easiness, np.zeros(40), np.ones(40))
+    out = run_filter(questions_of(log, spacing_of(log), per_row, np.zeros(4)), scores, dynamics)
+
+    tag = log.link_concept > 0
+    level = out.intercept[tag] + out.loading[tag] * out.general
+    variance = out.variance[tag] + out.loading[tag] ** 2 * out.general_variance
+    expected = np.array(list(dense_filter(concepts, scores, easiness, dynamics)))
+    np.testing.assert_allclose(np.c_[out.predicted, level, variance], expected, atol=tolerance)
