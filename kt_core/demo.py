@@ -4,6 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from kt_core.gradebooks import read_gradebook
+from kt_core.gradebooks.export import to_csv
+from kt_core.records.importing import import_gradebook
+from kt_core.records.tables import Records
+
 FIRST_NAMES = """Amara Ben Carys Dev Elif Finn Grace Hamza Isla Jonah Keira Luca Maya Nico Olive
 Priya Quinn Rosa Samir Tess Uma Victor Wren Ximena Yusuf Zara Arlo Bea Callum Dara"""
 INITIALS = "OKMPYDLRTWBCSFHNAEGJVZIUMKLPRT"
@@ -87,3 +92,8 @@ def demo_class() -> pd.DataFrame:
             }
             sheets.append(pd.DataFrame(sheet)[present])
     return pd.concat(sheets, ignore_index=True)
+
+
+def demo_records(records: Records) -> Records:
+    """The records with the demo class in them, by the same route as a teacher's file."""
+    return import_gradebook(records, read_gradebook(to_csv(demo_class()).encode())).records

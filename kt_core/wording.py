@@ -1,5 +1,6 @@
 """How numbers and dates are written for a teacher."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -27,3 +28,7 @@ def listing(names: Iterable[str], most: int = 5) -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def file_stem(name: str) -> str:
+    return "-".join(re.findall(r"\w+", name)) or "class"

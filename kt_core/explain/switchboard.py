@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kt_core.answers import OVERALL, When, filled_times, known_by, on_concept, tidy
+from kt_core.answers import OVERALL, When, known_by, on_concept, tidy
 from kt_core.arrays import Floats
 from kt_core.explain.groups import group_answers
 from kt_core.explain.typical import typical_scores
@@ -45,7 +45,6 @@ class Switchboard:
             raise ValueError(f"There is no concept {concept!r} in these answers.")
         if as_of is None and table["time"].notna().any():
             as_of = table["time"].max()
-        table["time"] = filled_times(table)
         table["occasion"] = occasions(table)
         known = known_by(table, as_of)
         history, seen = table[mine].copy(), known[mine]

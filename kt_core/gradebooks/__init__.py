@@ -1,6 +1,21 @@
-"""Reading a teacher's file: bytes → cells → layout → answers."""
+"""Reading a teacher's file: bytes → sheets → header, rows and columns of work → answers."""
 
-from kt_core.gradebooks.errors import DateOrderNeeded, GradebookError, MaximaNeeded
-from kt_core.gradebooks.reader import Gradebook, read_gradebook
+from kt_core.gradebooks.errors import (
+    DateOrderNeeded,
+    GradebookError,
+    LayoutNeeded,
+    MaximaNeeded,
+    ScaleNeeded,
+)
+from kt_core.gradebooks.gradebook import Gradebook
+from kt_core.gradebooks.reader import read_gradebook
 
-__all__ = ["DateOrderNeeded", "Gradebook", "GradebookError", "MaximaNeeded", "read_gradebook"]
+__all__ = [
+    "DateOrderNeeded",
+    "Gradebook",
+    "GradebookError",
+    "LayoutNeeded",
+    "MaximaNeeded",
+    "ScaleNeeded",
+    "read_gradebook",
+]

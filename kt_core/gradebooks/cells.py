@@ -1,52 +1,67 @@
-"""From a file's bytes to a grid of text."""
+"""A sheet of cells, each of them trimmed text."""
 
-import csv
-import io
-import os
-import re
-from typing import BinaryIO
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
-import chardet
-import clevercsv
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from kt_core.gradebooks.errors import GradebookError
+from kt_core.arrays import Ints
+from kt_core.gradebooks.limits import MOST_COLUMNS, check
+from kt_core.gradebooks.texts import Texts
 
-Source = str | os.PathLike[str] | bytes | BinaryIO
-
-MOST_MEGABYTES = 200
-MOST_CELLS = 60_000_000
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
-SEPARATORS = ",;\t|"
-SAMPLE_CHARACTERS = 20_000
 FORMULA_START = "[=+@-]"
 """Spreadsheets run text that starts like this, unless an apostrophe comes first."""
+TOP_ROWS = 60
+SAMPLE_ROWS = 20_000
 
 
-def read_cells(source: Source) -> pd.DataFrame:
-    """Trimmed text, labelled as in a spreadsheet: rows from 1, and columns by position from 0.
+class Sheet:
+    """Rows and columns count from 0, and keep the places that they have in the file."""
 
-    Empty rows and columns are dropped, and the rest keep their labels.
-    """
-    text = _text(_bytes(source))
-    dialect = clevercsv.Detector().detect(text[:SAMPLE_CHARACTERS], delimiters=SEPARATORS)
-    separator = dialect.delimiter if dialect and dialect.delimiter else ","
-    rows: list[list[str]] = []
-    try:
-        lines = io.StringIO(text, newline="")
-        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise GradebookError(
-            f"Row {len(rows) + 1} has a stray quotation mark or an overlong cell. Correct it, or "
-            "open the file in a spreadsheet and save it as CSV again."
-        ) from error
-    if len(rows) * max(map(len, rows), default=0) > MOST_CELLS:
-        raise GradebookError(f"The file has over {MOST_CELLS:,} cells. Split it by class or term.")
-    grid = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object).fillna("").apply(_trim)
-    filled = grid != ""
-    if not filled.any(axis=None):
-        raise GradebookError("The file is empty. Choose the CSV file that holds the marks.")
-    return grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    def __init__(self, columns: Sequence[pa.ChunkedArray], name: str = "") -> None:
+        check(len(columns), MOST_COLUMNS, "columns")
+        self.name, self.width = name, len(columns)
+        self.height = len(columns[0]) if columns else 0
+        self._raw = columns
+        self._columns: dict[int, Texts] = {}
+
+    def column(self, position: int) -> Texts:
+        """Prepared on first use, since most columns of a large export are never needed."""
+        if position not in self._columns:
+            self._columns[position] = _trimmed(self._raw[position])
+        return self._columns[position]
+
+    def prepare(self, positions: Iterable[int]) -> None:
+        """Prepare several columns of a long sheet at once, on all cores."""
+        if self.height > SAMPLE_ROWS:
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(self.column, set(positions)))
+
+    def rows(self, rows: Ints) -> list[list[str]]:
+        if not self.width or not len(rows):
+            return []
+        cells = [
+            chunk for column in self._raw for chunk in column[: max(rows) + 1].take(rows).chunks
+        ]
+        texts = _trimmed(pa.chunked_array(cells))
+        return texts.each(lambda values: values.to_numpy(object)).reshape(self.width, -1).T.tolist()
+
+    @cached_property
+    def top(self) -> list[list[str]]:
+        return self.rows(np.arange(min(self.height, TOP_ROWS)))
+
+
+def arrow_columns(rows: list[list[str]], width: int) -> list[pa.ChunkedArray]:
+    """Short rows are padded with blanks."""
+    check(width, MOST_COLUMNS, "columns")
+    return [
+        pa.chunked_array([[row[at] if at < len(row) else "" for row in rows]], pa.string())
+        for at in range(width)
+    ]
 
 
 def column_letter(position: int) -> str:
@@ -55,33 +70,25 @@ def column_letter(position: int) -> str:
     return (column_letter(higher - 1) if higher else "") + chr(ord("A") + letter)
 
 
-def _bytes(source: Source) -> bytes:
-    limit = MOST_MEGABYTES * 2**20
-    if isinstance(source, str | os.PathLike):
-        try:
-            with open(source, "rb") as file:
-                return _bytes(file)
-        except OSError as error:
-            raise GradebookError(f"Cannot open {source}: {error.strerror}.") from error
-    data = source if isinstance(source, bytes) else source.read(limit + 1)
-    if len(data) > limit:
-        raise GradebookError(f"The file is over {MOST_MEGABYTES} MB. Split it by class or term.")
-    return data
-
-
-def _text(data: bytes) -> str:
-    try:
-        found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-        return data.decode(found["encoding"] or "")
-    except (LookupError, UnicodeDecodeError) as error:
-        raise GradebookError(
-            "This is not a CSV file. In your spreadsheet, choose Save As or Download, then CSV "
-            "(UTF-8), and use that file."
-        ) from error
-
-
-def _trim(column: pd.Series) -> pd.Series:
-    codes, texts = pd.factorize(column)
-    texts = pd.Index([" ".join(text.split()) for text in texts], dtype="str").str.normalize("NFC")
-    texts = texts.str.replace(re.compile(f"^'(?={FORMULA_START})|[\u200b\ufeff]"), "", regex=True)
-    return pd.Series(texts[codes], index=column.index)
+def _trimmed(cells: pa.ChunkedArray) -> Texts:
+    # Finding the distinct values of a column such as timestamps would cost more than it saves.
+    if len(pc.unique(cells[:SAMPLE_ROWS])) > 0.9 * SAMPLE_ROWS:
+        codes, distinct = np.arange(len(cells)), cells
+    else:
+        encoded = cells.dictionary_encode().combine_chunks()
+        codes, distinct = encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+    values = pd.Series(pd.array(distinct, dtype="str"))
+    plain = pc.and_(
+        pc.ascii_is_printable(distinct), pc.equal(pc.ascii_trim(distinct, " '"), distinct)
+    )
+    untidy = ~np.asarray(pc.and_not(plain, pc.match_substring(distinct, "  ")))
+    if untidy.any():
+        values[untidy] = (
+            values[untidy]
+            .str.replace(r'^ +"(.*)"$', r"\1", regex=True)
+            .str.replace("[\u200b\ufeff]", "", regex=True)
+            .str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
+            .str.normalize("NFC")
+            .map(lambda text: " ".join(text.split()))
+        )
+    return Texts(codes, values)

@@ -7,6 +7,10 @@ class GradebookError(ValueError):
     """The file cannot be read as it is."""
 
 
+class LayoutNeeded(GradebookError):
+    """The columns were not recognised. The `columns` option settles it."""
+
+
 class MaximaNeeded(GradebookError):
     """The file does not say what some marks are out of. The `maxima` option settles it."""
 
@@ -14,7 +18,7 @@ class MaximaNeeded(GradebookError):
         self.highest = highest
         """The highest mark in each such column."""
         super().__init__(
-            f"The file does not say what these are marked out of: {listing(map(quoted, highest))}. "
+            f"The file does not say what these are marked out of: {listing(map(quoted, highest), 30)}. "
             "Add a “Marks available” row or column, or give the maxima."
         )
 
@@ -27,6 +31,17 @@ class DateOrderNeeded(GradebookError):
         super().__init__(
             f"The date {quoted(example)} in {place} could be day first or month first. "
             "Say which, or write the dates like 2026-09-30."
+        )
+
+
+class ScaleNeeded(GradebookError):
+    """All the marks are letters or words. The `scale` option settles it."""
+
+    def __init__(self, words: list[str], place: str) -> None:
+        self.words = words
+        super().__init__(
+            f"The marks are letters or words ({listing(map(quoted, words))}), starting in {place}. "
+            "Give the share of the marks that each stands for."
         )
 
 

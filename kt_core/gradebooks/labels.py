@@ -1,58 +1,97 @@
-"""The words that teachers put at the head of a column or the start of a row."""
+"""The words that head a column or start a row, in English and the commonest translations."""
 
 import re
-from enum import Enum
+import unicodedata
+from enum import StrEnum
 
 
-class Role(Enum):
-    """What a label introduces. Each value is a pattern for the whole label, as `plain` gives it."""
+class Role(StrEnum):
+    """What a column holds, or what a row says about the columns."""
 
-    ID = (
-        r"((student|pupil|learner|user|candidate|admission|roll|sis user) ?)?id|id number|upn|"
-        r"(student|pupil|candidate|admission|roll) (number|no)"
-    )
-    EMAIL = r"e ?mail( address)?|user ?name"
-    STUDENT = r"(student|pupil|learner)s?"
-    NAME = r"((student|pupil|learner|full|display) ?)?names?"
-    FIRST_NAME = r"(first|given|fore) ?name|first"
-    LAST_NAME = r"(last|family|sur) ?name|last"
-    ITEM = r"(item|question|problem|task)s?( (id|number|no|name|title))?"
-    CONCEPTS = r"(concept|topic|skill|standard|tag|objective)s?( (name|s))?"
-    SCORE = r"score|correct|result|grade"
-    PERCENT = r"percent|percentage|%|(score|mark|result|grade) %"
-    MARK = r"marks?|(marks?|points) (gained|earned|awarded|scored)|raw (score|mark)"
-    POINTS = (
-        r"points|pts|out of|(max|maximum|possible|available|full)( (marks?|points|score))?|"
-        r"(marks?|points) (available|possible)"
-    )
-    TIME = r"time|timestamp|dates?|date (sat|taken|set)|date ?time"
-    ASSESSMENT = r"(assessment|quiz|test|assignment)( (name|title))?"
+    ID = "id"
+    OTHER_ID = "other id"
+    EMAIL = "email"
+    USERNAME = "username"
+    STUDENT = "student"
+    NAME = "name"
+    FIRST_NAME = "first name"
+    LAST_NAME = "last name"
+    ITEM = "item"
+    VARIANT = "variant"
+    """Tells apart questions that share a title, such as two outcomes of one assignment."""
+    CONCEPTS = "concepts"
+    SCORE = "score"
+    PERCENT = "percent"
+    MARK = "mark"
+    POINTS = "points"
+    TIME = "time"
+    ASSESSMENT = "assessment"
+    IGNORE = "ignore"
 
 
-IDENTITY = (Role.ID, Role.EMAIL, Role.STUDENT, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
+IDENTITY = tuple(Role)[:8]
 SCORES = (Role.SCORE, Role.MARK, Role.PERCENT)
+
+# Each pattern matches a whole label, as `plain` gives it.
+LABELS = {
+    Role.ID: (
+        r"((student|pupil|learner|user|candidate|admission|roll) ?)?id|id (number|nummer)|upn|sid|"
+        r"(student|pupil|candidate|admission|roll) (number|no)|numero de id|numero d identification|"
+        r"matrikelnummer"
+    ),
+    Role.EMAIL: (
+        r"(student )?e ?mail( ad+res+e?)?|(direccion de )?correo( electronico)?|"
+        r"(adresse )?(de )?(courriel|e ?mail)|indirizzo e ?mail|endereco de e ?mail"
+    ),
+    Role.USERNAME: r"user ?name|login|nombre de usuario|(be)?nutzername|nom d utilisateur",
+    Role.STUDENT: r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling",
+    Role.NAME: r"((student|pupil|learner|full|display) ?(s )?)?names?|nombre( completo)?|nom|nome|naam",
+    Role.FIRST_NAME: r"(first|given|fore) ?name|first|vorname|prenom|voornaam",
+    Role.LAST_NAME: (
+        r"(last|family|sur) ?name|last|nachname|apellidos?( s)?|nom de famille|cognome|sobrenome|"
+        r"achternaam"
+    ),
+    Role.ITEM: r"(item|question|problem|task)s?( (id|number|no|name|title))?|frage|aufgabe|pregunta",
+    Role.CONCEPTS: r"(concept|topic|skill|standard|tag|objective|outcome)s?( (name|s))?|co|th?em[ae]",
+    Role.SCORE: r"score|correct|result|grade|nota|calificacion|puntuacion|bewertung|punktzahl",
+    Role.PERCENT: r"percent|percentage|%|(score|mark|result|grade) %",
+    Role.MARK: r"marks?|(marks?|points) (gained|earned|awarded|scored)|raw (score|mark)",
+    Role.POINTS: (
+        r"points|pts|out of|(max|maximum|possible|available|full)( (marks?|points|score|punkte))?|"
+        r"(marks?|points) (available|possible)|punkte|puntos|pontos|punti|punten|bareme|maximo"
+    ),
+    Role.TIME: (
+        r"time|timestamp|dates?|date (sat|taken|set)|due date|date ?time|datum|fecha|data|"
+        r"zeitstempel|marca temporal|horodateur"
+    ),
+    Role.ASSESSMENT: r"(assessment|quiz|test|assignment)( (name|title))?",
+}
 
 _SUMMARY = (
     r"((class|overall|grand|course|term|weighted|running|current|final|group|question) )?"
     r"(totals?|average|avg|mean|median|sum|subtotal)( (marks?|points|score|%|percent|grade))*"
-    r"( (out of )?\d+)?|(final|overall|current|course) (score|grade|mark|points|%)|overall"
+    r"( (out of )?\d+)?|(final|overall|current|course|letter) (score|grade|mark|points|%)|overall|"
+    r".+ ((sub)?total|average|avg)|summe|gesamt|\w*durchschnitt|mittelwert|"
+    r"(promedio|moyenne|media)( (general|globale?|generale|de la classe?|del? grupo|du groupe))?|"
+    r"totaal|gemiddelde"
 )
-_SUMMARY_ROW = _SUMMARY + r"|(min|minimum|highest|lowest)( (mark|score))?|facility|count|std? ?dev"
+_SUMMARY_ROW = r"(min|minimum|highest|lowest)( (mark|score))?|facility( index)?|count|std? ?dev"
 _NOT_WORK = (
     r"class|set|group|section|form|year( group)?|period|gender|sex|age|dob|date of birth|teacher|"
-    r"comments?|notes?|rank|position|attendance( %)?|absences|(target|predicted)( grade)?|no|#|"
-    r"sen|send|eal|pp|fsm|phone|house|seat"
+    r"comments?|notes?|feedback|rank|position|attendance( %)?|absences|no|#|s no|sr no|"
+    r"(target|predicted)( grade)?|sen|send|eal|pp|fsm|phone|house|seat|klasse|clase|classe"
 )
 
 
 def plain(label: str) -> str:
-    """Lower case, with punctuation as single spaces."""
-    return " ".join(re.findall(r"[^\W_]+|[%#]", label.casefold()))
+    """Lower case and without accents, with punctuation as single spaces."""
+    letters = unicodedata.normalize("NFKD", label.casefold())
+    return " ".join(re.findall(r"[^\W_]+|[%#]", re.sub("[\u0300-\u036f]", "", letters)))
 
 
 def role_of(label: str) -> Role | None:
     words = plain(label)
-    return next((role for role in Role if re.fullmatch(role.value, words)), None)
+    return next((role for role, pattern in LABELS.items() if re.fullmatch(pattern, words)), None)
 
 
 def is_summary(title: str) -> bool:
@@ -61,7 +100,7 @@ def is_summary(title: str) -> bool:
 
 
 def is_summary_row(label: str) -> bool:
-    return bool(re.fullmatch(_SUMMARY_ROW, plain(label)))
+    return is_summary(label) or bool(re.fullmatch(_SUMMARY_ROW, plain(label)))
 
 
 def is_not_work(title: str) -> bool:

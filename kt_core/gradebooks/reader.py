@@ -1,78 +1,148 @@
-"""Read a gradebook into the answers table."""
+"""Read a gradebook, whichever system or hand it came from."""
 
-from dataclasses import dataclass
+import re
+from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
-from kt_core.answers import OVERALL, filled_times, split_concepts, tidy
-from kt_core.gradebooks.cells import Source, read_cells
-from kt_core.gradebooks.errors import GradebookError
-from kt_core.gradebooks.layout import find_header
-from kt_core.gradebooks.long import read_long
-from kt_core.gradebooks.marks import Maxima
-from kt_core.gradebooks.roster import one_spelling
+from kt_core.answers import OVERALL
+from kt_core.arrays import Ints
+from kt_core.gradebooks.dates import parse_dates
+from kt_core.gradebooks.entries import Entries
+from kt_core.gradebooks.errors import GradebookError, quoted
+from kt_core.gradebooks.gradebook import Gradebook
+from kt_core.gradebooks.header import Columns, Header, exported_header, hand_kept_header
+from kt_core.gradebooks.labels import Role
+from kt_core.gradebooks.marks import Scale
+from kt_core.gradebooks.questions import all_tags, item_names, list_questions
+from kt_core.gradebooks.roster import identify
+from kt_core.gradebooks.rows import sort_rows
+from kt_core.gradebooks.scores import Maxima, read_scores
+from kt_core.gradebooks.sheets import File, Source
+from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.titles import QUESTION_NUMBER
-from kt_core.gradebooks.wide import read_wide
+from kt_core.gradebooks.work import find_work
+from kt_core.wording import listing
 
-
-@dataclass(frozen=True)
-class Gradebook:
-    answers: pd.DataFrame
-    notes: list[str]
-    """What was left out or reinterpreted, and why."""
+MOST_QUESTIONS_IN_A_QUIZ = 100
 
 
 def read_gradebook(
-    source: Source, *, maxima: Maxima = None, day_first: bool | None = None
+    source: Source | File,
+    *,
+    maxima: Maxima = None,
+    day_first: bool | None = None,
+    sheet: str | None = None,
+    scale: Scale | None = None,
+    columns: Columns | None = None,
 ) -> Gradebook:
-    """Read a CSV file, given as a path, bytes or a binary file. docs/files.md has the layouts.
+    """Read a path, bytes or a binary file. docs/files.md lists the formats.
 
-    Both options apply only where the file does not say. `maxima` maps a column or question to its
-    marks available, or is "highest" to use the best mark in each. Raises GradebookError if the
-    file is faulty, or ambiguous without an option.
+    The options apply only where the file does not say. `maxima` maps a column or question to its
+    marks available, or is "highest" to use the best mark in each. `sheet` picks one of a workbook's,
+    `scale` maps letters and words to shares from 0 to 1, and `columns` maps titles that were not
+    recognised to what they hold, such as "student". Raises GradebookError if the file is faulty,
+    or ambiguous without an option.
     """
-    cells = read_cells(source)
-    header, is_long = find_header(cells)
+    file = source if isinstance(source, File) else File.of(source)
     notes: list[str] = []
-    answers = (read_long if is_long else read_wide)(cells, header, maxima, day_first, notes)
-    answers = tidy(answers.dropna(subset="score"))
-    if answers.empty:
-        raise GradebookError("All the work in the file is out of 0. Correct the marks available.")
-    for column in ("student", "assessment"):
-        answers[column] = one_spelling(answers[column])
-    answers["concepts"] = _clean_tags(answers["concepts"])
-    answers["item"] = _distinct_items(answers, notes)
-    if (answers["concepts"] == "").all():
-        notes.append(f"No question has a concept, so the only estimate is {OVERALL}.")
-    return Gradebook(_in_order(answers), notes)
+    header = _header(file, sheet, columns or {}, notes)
+    header.sheet.prepare(column for columns in header.roles.values() for column in columns)
+    rows = sort_rows(header, notes)
+    if not len(rows.body):
+        raise GradebookError("The file has a header but no marks under it.")
+    entries = Entries.of(header, rows, find_work(header, rows, notes))
+    question, questions = list_questions(entries)
+    is_long = header.score_role is not None and header.hand_kept
+    questions["item"] = item_names(questions, shared_titles=is_long)
+    scores = read_scores(entries, Texts(question, questions["item"]), maxima, scale or {}, notes)
+
+    kept = np.flatnonzero(~np.isnan(scores.score) | scores.excused)
+    entries = entries[kept] if len(kept) < len(question) else entries
+    person, people = identify(entries, notes)
+    time = parse_dates(
+        entries.fields[Role.TIME], day_first, lambda at: entries.place(at, Role.TIME)
+    )
+    tags = entries.fields[Role.CONCEPTS]
+    questions["concepts"] = all_tags(tags, question[kept], len(questions))
+    questions = questions[np.bincount(question[kept], minlength=len(questions)) > 0]
+    if (questions["concepts"] == "").all():
+        notes.append(f"No question has a concept, so the only estimate is {OVERALL} until some do.")
+
+    order = _chronological(person, time)
+    marks = {"person": person, "question": question[kept], "time": time}
+    marks |= {"score": scores.score[kept], "points": scores.points[kept]}
+    table = pd.DataFrame({name: values[order] for name, values in marks.items()}, copy=False)
+    return Gradebook(
+        format=header.format.name,
+        notes=notes,
+        people=people,
+        questions=questions,
+        marks=table.assign(concepts=tags[order].series()),
+        title=_title(file, header) if _is_unnamed_quiz(header, questions, table) else "",
+        words=scores.words,
+        sheet=header.sheet.name,
+    )
 
 
-def _clean_tags(cells: pd.Series) -> pd.Series:
-    tags = {cell: [tag.strip() for tag in cell.split(";")] for cell in cells.unique()}
-    every = pd.Series([tag for listed in tags.values() for tag in listed], dtype="str")
-    usual = dict(zip(every, one_spelling(every), strict=True))
-    cleaned = {}
-    for cell, listed in tags.items():
-        names = dict.fromkeys(usual[tag] for tag in listed)
-        cleaned[cell] = ";".join(name for name in names if split_concepts(name))
-    return cells.map(cleaned).astype("str")
+def _header(file: File, name: str | None, columns: Columns, notes: list[str]) -> Header:
+    """A known export wherever it is in the workbook, or else the first sheet that has marks."""
+    sheets = []
+    for sheet in file.sheets(name):
+        if not columns and (header := exported_header(sheet)):
+            return header
+        sheets.append(sheet)
+    errors = []
+    for sheet in sorted(sheets, key=lambda sheet: not sheet.height):
+        try:
+            header = hand_kept_header(sheet, columns)
+            if len(sheets) > 1:
+                find_work(header, sort_rows(header, []), [])
+        except GradebookError as error:
+            errors.append(error)
+            continue
+        if others := [
+            quoted(other.name) for other in sheets if other.height and other is not sheet
+        ]:
+            notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listing(others)}.")
+        return header
+    raise errors[0] if errors else GradebookError("The workbook has no sheets.")
 
 
-def _distinct_items(answers: pd.DataFrame, notes: list[str]) -> pd.Series:
-    """Q1 of one quiz is not Q1 of the next."""
-    item, assessment = answers["item"], answers["assessment"]
-    shared = assessment.groupby(item).nunique().loc[lambda assessments: assessments > 1].index
-    clash = item.isin(shared[shared.str.fullmatch(QUESTION_NUMBER)]) & (assessment != "")
-    if clash.any():
-        notes.append(
-            "Took the same question number in different assessments as different questions."
-        )
-    return item.mask(clash, assessment + " " + item)
+def _chronological(person: Ints, time: np.ndarray) -> Ints:
+    """By time, unless each student's rows already are. Undated rows stay behind the one before."""
+    unchanged = np.arange(len(time))
+    if np.isnat(time).all():
+        return unchanged
+    if np.isnat(time).any():
+        time = pd.Series(time).groupby(person).ffill().groupby(person).bfill().to_numpy()
+    ticks = time.view(np.int64)
+    in_order = (pd.Series(ticks).groupby(person).cummax() == ticks).all()
+    return unchanged if in_order else np.argsort(ticks, kind="stable")
 
 
-def _in_order(answers: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by time, unless each student's rows already are. Ties keep the file's order."""
-    times = filled_times(answers)
-    if not (times.groupby(answers["student"]).diff() < pd.Timedelta(0)).any():
-        return answers
-    return answers.loc[times.sort_values(kind="stable").index].reset_index(drop=True)
+def _is_unnamed_quiz(header: Header, questions: pd.DataFrame, marks: pd.DataFrame) -> bool:
+    labels = questions["label"][questions["assessment"] == ""]
+    if labels.empty or not header.score_role or header.format.one_quiz:
+        return not labels.empty
+    return bool(
+        header.hand_kept
+        and len(labels) <= MOST_QUESTIONS_IN_A_QUIZ
+        and labels.str.fullmatch(QUESTION_NUMBER).all()
+        and marks["time"].dt.normalize().nunique() <= 1
+        and not marks.duplicated(["person", "question"]).any()
+    )
+
+
+def _title(file: File, header: Header) -> str:
+    """The line above the header, or the file's name without the browser's "(1)"."""
+    above = [[cell for cell in row if cell] for row in header.sheet.top[: header.row]]
+    lone = [cells[0] for cells in above if len(cells) == 1]
+    stem = re.sub(r" ?\(\d+\)$", "", PurePath(file.name).stem).replace("_", " ")
+    sheet = (
+        ""
+        if re.fullmatch(r"(?i)(\w+ ?\d|raw ?report.*)?", header.sheet.name)
+        else header.sheet.name
+    )
+    return (lone[0] if lone else f"{stem} {sheet}".strip() or "Assessment")[:80]

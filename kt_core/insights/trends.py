@@ -28,7 +28,7 @@ class Trend(NamedTuple):
 def axes_for(table: pd.DataFrame) -> list[Axis]:
     """The axes along which these answers have more than one position, best first."""
     offered = {
-        Axis.DATE: table["time"].dt.normalize().nunique() > 1,
+        Axis.DATE: table["time"].notna().all() and table["time"].dt.normalize().nunique() > 1,
         Axis.ASSESSMENT: table["assessment"].nunique() > 1,
         Axis.ATTEMPT: True,
     }

@@ -57,8 +57,8 @@ def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
     return standing.assign(chance=chance, verdict=verdict)
 
 
-def grounds(cell: pd.Series, bar: Bar) -> str:
-    """Why one row of `judge` has its verdict, in a sentence or two."""
+def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
+    """Why one row of `judge` has its verdict. Unless all marks are `dated`, days are a bound."""
     if cell["verdict"] == Verdict.NOT_ASSESSED:
         return "There are no marks to go on."
     interval = (
@@ -75,7 +75,8 @@ def grounds(cell: pd.Series, bar: Bar) -> str:
             f" needs {percent(bar.confidence)} one way or the other."
         )
     if cell["days_since"] >= STALE_DAYS or cell["verdict"] == Verdict.WAS_WEAK:
-        words += f" It was last checked {count(int(cell['days_since']), 'day')} earlier."
+        days = count(int(cell["days_since"]), "day")
+        words += f" It was last checked {'' if dated else 'up to '}{days} earlier."
     return words
 
 

@@ -1,0 +1,162 @@
+"""Entries: every cell of marks in a sheet, in reading order, with what the sheet says about it."""
+
+import html
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from kt_core.arrays import Flags, Ints
+from kt_core.gradebooks.cells import column_letter
+from kt_core.gradebooks.errors import quoted
+from kt_core.gradebooks.header import Header
+from kt_core.gradebooks.labels import Role
+from kt_core.gradebooks.limits import MOST_ANSWERS, check
+from kt_core.gradebooks.rows import Rows
+from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
+from kt_core.gradebooks.titles import one_spelling
+from kt_core.gradebooks.work import FIELDS, Work
+
+CLOCK = r"(\d\d?:\d\d(:\d\d)?( ?[ap]m)?)?"
+
+
+@dataclass(frozen=True)
+class Entries:
+    header: Header
+    described: dict[Role, int]
+    works: list[Work]
+    row: Ints
+    work: Ints
+    cells: Texts
+    fields: dict[Role, Texts]
+    """Concepts are joined by semicolons."""
+
+    @classmethod
+    def of(cls, header: Header, rows: Rows, works: list[Work]) -> Self:
+        body, format_ = rows.body, header.format
+        check(len(body) * len(works), MOST_ANSWERS, "marks")
+        if (order := header.find(format_.sort_by)) is not None:
+            keys = header.sheet.column(order)[body].used()
+            body = body[np.argsort(keys.each(_as_numbers), kind="stable")]
+
+        def gathered(role: Role) -> Texts:
+            columns = [
+                Texts.constant(work.texts.get(role, ""), len(body))
+                if work.texts.get(role) or role not in work.sources
+                else _first_filled(header, work.sources[role], body, role)
+                for work in works
+            ]
+            return Texts.interleaved(columns)
+
+        fields = {role: gathered(role) for role in FIELDS}
+        if format_.html:
+            fields[Role.ITEM] = fields[Role.ITEM].changed(_without_html)
+        if (prefix := header.find(format_.item_prefix)) is not None:
+            fields[Role.ITEM] = header.sheet.column(prefix)[body].joined(fields[Role.ITEM], " / ")
+        fields[Role.CONCEPTS] = _concepts(header, fields[Role.CONCEPTS], body)
+        entries = cls(
+            header,
+            rows.described,
+            works,
+            row=body.repeat(len(works)),
+            work=np.tile(np.arange(len(works)), len(body)),
+            cells=Texts.interleaved([_first_filled(header, w.columns, body) for w in works]),
+            fields=fields,
+        )
+        return entries._once_each() if format_.once_per else entries
+
+    def __getitem__(self, entries: Ints | Flags) -> Self:
+        fields = {role: texts[entries] for role, texts in self.fields.items()}
+        chosen = {"row": self.row[entries], "work": self.work[entries]}
+        return replace(self, **chosen, cells=self.cells[entries], fields=fields)
+
+    def place(self, entry: int, role: Role | None = None) -> str:
+        """Where an entry's mark is, or its field with this role."""
+        work, row = self.works[self.work[entry]], self.row[entry]
+        column, title = work.columns[0], work.heading
+        if role and role in work.sources and not work.texts.get(role):
+            column = work.sources[role][0]
+            title = self.header.titles[column]
+        elif role:
+            row = self.described.get(role, self.header.row)
+        return f"cell {column_letter(column)}{row + 1} (row {row + 1}, column {quoted(title)})"
+
+    def _once_each(self) -> Self:
+        """One entry for an answer that is logged once per concept or option, with all its concepts."""
+        columns = (self.header.find(title) for title in self.header.format.once_per)
+        answer = row_codes(
+            [self.header.sheet.column(at)[self.row] for at in columns if at is not None]
+        )
+        first, tags = first_entries(answer), self.fields[Role.CONCEPTS]
+        if len(first) == len(answer):
+            return self
+        joined = tags[first]
+        repeat = pd.Series(answer).groupby(answer).cumcount().to_numpy()
+        for number in range(1, min(repeat.max(initial=0), 30) + 1):
+            further = np.full(len(first), len(tags.values))
+            further[answer[repeat == number]] = tags.codes[repeat == number]
+            joined = joined.joined(Texts(further, pd.Series([*tags.values, ""], dtype="str")), ";")
+        once = self[first]
+        return replace(once, fields=once.fields | {Role.CONCEPTS: joined.changed(_clean_tags)})
+
+
+def _first_filled(
+    header: Header, columns: list[int], body: Ints, role: Role | None = None
+) -> Texts:
+    first, *rest = (header.sheet.column(column)[body] for column in columns)
+    for other in rest:
+        # A date and a time of day may have a column each.
+        if role == Role.TIME and other.matches(CLOCK).all():
+            first = first.joined(other, " ")
+        elif role == Role.TIME and first.matches(CLOCK).all():
+            first = other.joined(first, " ")
+        else:
+            first = first.otherwise(other)
+    return first
+
+
+def _concepts(header: Header, tags: Texts, body: Ints) -> Texts:
+    format_ = header.format
+    tags = tags.used()
+    if format_.concept_separator != ";":
+        tags = tags.changed(lambda names: names.str.replace(";", ",").replace("NA", ""))
+    if format_.concept_separator:
+        tags = tags.changed(lambda names: names.str.replace(format_.concept_separator, ";"))
+    if (column := header.find(format_.concept_ids)) is not None:
+        # A row with several concepts numbers them all but names only one.
+        codes, pairs = combinations({"ids": header.sheet.column(column)[body], "name": tags})
+        pairs["ids"] = pairs["ids"].str.removesuffix(".0").replace("NA", "")
+        name_of = dict(pairs[pairs["name"] != ""].to_numpy())
+        names = []
+        for ids, name in pairs.to_numpy():
+            unnamed = [number for number in ids.split("_") if number and number not in name_of]
+            named = [name_of[number] for number in ids.split("_") if number in name_of]
+            if name and name not in named:
+                named, unnamed = [name, *named], unnamed[1:]
+            names.append(";".join([*named, *(f"Skill {number}" for number in unnamed)]))
+        tags = Texts(codes, pd.Series(names, dtype="str"))
+    return tags.changed(_clean_tags)
+
+
+def _clean_tags(cells: pd.Series) -> pd.Series:
+    tags = [[tag.strip() for tag in cell.split(";")] for cell in cells]
+    every = pd.Series([tag for listed in tags for tag in listed], dtype="str")
+    usual = dict(zip(every, one_spelling(every), strict=True))
+    return pd.Series(
+        [";".join(dict.fromkeys(usual[tag] for tag in listed if tag)) for listed in tags],
+        dtype="str",
+    )
+
+
+def _without_html(texts: pd.Series) -> pd.Series:
+    bare = texts.str.replace(r"</?(p|b|i|em|strong|span|div|br)\b[^<>]*>", "", regex=True)
+    return bare.map(lambda text: " ".join(html.unescape(text).split()))
+
+
+def _as_numbers(texts: pd.Series) -> pd.Series:
+    return (
+        texts.where(texts.str.fullmatch(r"[0-9]+(\.[0-9]*)?"))
+        .astype("float[pyarrow]")
+        .astype(float)
+    )

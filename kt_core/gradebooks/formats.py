@@ -1,0 +1,262 @@
+"""A short description of each system's export. One reader serves them all.
+
+Patterns match a whole column title, in any letter case. Where titles are translated, a format is
+known by its shape instead.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kt_core.gradebooks.labels import Role
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    signature: tuple[str, ...] = ()
+    """The header row has a title for each of these."""
+    columns: Mapping[Role, str | int | tuple[str | int, ...]] = field(default_factory=dict)
+    """Titles or positions, best first, that override the usual labels. With a score among them,
+    the file has a row per answer."""
+    marks: str = ""
+    """Otherwise, the titles of the columns of marks. Its groups may give the `title`, the `points`,
+    the system's own `key` for the work, a question `number`, a `concept`, and `percent`."""
+    not_marks: str = ""
+    title: str = "{title}"
+    beside: Mapping[Role, str] = field(default_factory=dict)
+    """Titles of columns that go with a column of marks. The one for points has to be there."""
+    paired: bool = False
+    """`marks` is matched against the title to the left, a line break, and the column's own."""
+    points_row: bool = False
+    """A row with no id gives the marks available, and columns without any are not work."""
+    one_quiz: bool = False
+    """The file holds the questions of one assessment, with a row for each attempt."""
+    drop_rows: Mapping[str, str] = field(default_factory=dict)
+    """Title, and the cells in that column that mark a row as no real answer."""
+    no_one: str = ""
+    """What stands for a missing id, name or email."""
+    item_prefix: str = ""
+    """The title of a column whose text goes before the question's."""
+    concept_separator: str = ";"
+    concept_ids: str = ""
+    """The title of a column that numbers the concepts, joined by underscores."""
+    once_per: tuple[str, ...] = ()
+    """Titles of columns that identify an answer, which may then be spread over several rows."""
+    sort_by: str = ""
+    html: bool = False
+
+
+NUMBER = r"\d[\d.,]*"
+MOODLE_ACTIVITY = (
+    "Quiz|Assignment|Lesson|Workshop|Forum|H5P|SCORM package|External tool|Attendance|Glossary|"
+    "Interactive Content|Database|Test|Aufgabe|Lektion|Cuestionario|Tarea|Examen|Lección|Devoir|"
+    "Leçon|Compito|Questionário|Tarefa|Opdracht"
+)
+MOODLE_DISPLAY = (
+    "Real|Punkte|Brut|Brute|Valore|Echt|"
+    "(?P<percent>Percentage|Prozentsatz|Porcentaje|Pourcentage|Percentuale|Porcentagem)"
+)
+NAME_QUESTION = r"(what('s| is) |enter |please enter )?(your |student |full )*name\d?\W*"
+FORMS_SCORE = "Score|Puntuación|Punktzahl|Punkte|Note|Pontuação|Punteggio"
+
+FORMATS = (
+    Format(
+        "Canvas outcome results",
+        ("learning outcome name", "outcome score"),
+        {
+            Role.OTHER_ID: "student sis id",
+            Role.ITEM: ("assessment question", "assessment title"),
+            Role.VARIANT: "learning outcome name",
+            Role.CONCEPTS: "learning outcome name",
+            Role.MARK: "outcome score",
+            Role.POINTS: "learning outcome points possible",
+            Role.TIME: "submission date",
+        },
+        concept_separator="",
+        html=True,
+    ),
+    Format(
+        "Canvas Learning Mastery",
+        (".+ (mastery points|puntos de dominio|points de maîtrise)",),
+        {Role.NAME: 0, Role.ID: 1, Role.OTHER_ID: ".*SIS.*"},
+        r"(?P<title>(.+ > )?(?P<concept>.+)) (result|resultado|résultat)",
+    ),
+    Format(
+        "Canvas quiz",
+        (r"\d+: .*", r"\d+[.,]\d+"),
+        {Role.OTHER_ID: "sis.id", Role.TIME: "submitted"},
+        rf"(?P<key>\d+): (?P<title>.*)\n(?P<points>{NUMBER})",
+        paired=True,
+        one_quiz=True,
+    ),
+    Format(
+        "Canvas gradebook",
+        (r".+ \(\d+\)", r".*\bSIS\b.*|Integration ID|(.+ )?(Current|Final) Score", "ID"),
+        {Role.STUDENT: "Student", Role.OTHER_ID: "SIS User ID", Role.USERNAME: "SIS Login ID"},
+        r"(?P<title>.+) \((?P<key>\d+)\)",
+        points_row=True,
+        drop_rows={"Student": "Student, Test|Test Student", "SIS Login ID": "[0-9a-f]{40}"},
+    ),
+    Format(
+        "Moodle quiz",
+        (rf"\w+ ?/{NUMBER}", r"[^\W\d]\.? \d+ ?/\d+[.,]\d+"),
+        {Role.TIME: "Completed|Beendet|Abgeschlossen|Finalizado|Completado|Terminé"},
+        rf"(?P<title>[^\W\d]\.? \d+) ?/(?P<points>{NUMBER})",
+        one_quiz=True,
+    ),
+    Format(
+        "Moodle grader",
+        (
+            rf"({MOODLE_ACTIVITY}) ?: .+ \(({MOODLE_DISPLAY})\)|.+ \((Real|Brut)\)|"
+            r"Course total \(\w+\)|Last downloaded from .+|Zuletzt aus diesem Kurs geladen",
+        ),
+        {Role.FIRST_NAME: 0, Role.LAST_NAME: 1},
+        rf"(({MOODLE_ACTIVITY}) ?: )?(?P<title>.+) \(({MOODLE_DISPLAY})\)",
+        not_marks=rf"(?!({MOODLE_ACTIVITY}) ?: )(.+ (total|gesamt)|Totale? .+|Summe .+) \(\w+\)",
+    ),
+    Format(
+        "Google Forms",
+        (rf".+ \[({FORMS_SCORE})\]",),
+        {Role.TIME: 0, Role.NAME: NAME_QUESTION},
+        rf"(?P<title>.+) \[({FORMS_SCORE})\]",
+        one_quiz=True,
+    ),
+    Format(
+        "Microsoft Forms",
+        ("Points - .+", "Feedback - .+"),
+        {Role.ID: (), Role.TIME: 2, Role.EMAIL: 3, Role.NAME: (4, NAME_QUESTION)},
+        "Points - (?P<title>.+)",
+        one_quiz=True,
+        no_one="anonym(ous|e|o)?|anónimo",
+    ),
+    Format(
+        "Blackboard",
+        (r".+ \[[^\[\]]+: [^\[\]]+\] ?\|\d+",),
+        {Role.LAST_NAME: 0, Role.FIRST_NAME: 1, Role.ID: (), Role.OTHER_ID: "Student ID"},
+        rf"(?P<title>.+) \[[^\[\]:]+: (?P<points>{NUMBER})( (?P<percent>Percentage)| [^\]]*)?\] ?"
+        r"\|(?P<key>\d+)",
+        drop_rows={"Username": ".+_previewuser"},
+    ),
+    Format(
+        "Blackboard test",
+        ("Question ID", "Possible Points", "Auto Score"),
+        {
+            Role.ITEM: "Question",
+            Role.VARIANT: "Question ID",
+            Role.MARK: ("Manual Score", "Auto Score"),
+            Role.POINTS: "Possible Points",
+        },
+        one_quiz=True,
+        html=True,
+    ),
+    Format(
+        "Brightspace",
+        ("End-of-Line Indicator|.+ Points Grade <.+>",),
+        {Role.ID: "OrgDefinedId"},
+        rf"(?P<title>.+?) Points Grade( <\w+ MaxPoints:(?P<points>{NUMBER}).*>)?",
+    ),
+    Format(
+        "Brightspace quiz",
+        ("Org Defined ID", "Q #", "Out Of"),
+        {
+            Role.ID: "Org Defined ID",
+            Role.ITEM: ("Q Title", "Q Text", "Q #"),
+            Role.VARIANT: "Q Text",
+            Role.MARK: "Score",
+            Role.TIME: "Attempt End",
+        },
+        one_quiz=True,
+        once_per=("Org Defined ID", "Username", "Attempt #", "Q #"),
+    ),
+    Format(
+        "Gradescope assignment",
+        (rf"[\d.]+(: .*)? \({NUMBER} pts?\)", "Total Score|Submission ID"),
+        {Role.TIME: "Submission Time"},
+        rf"(?P<number>[\d.]+)(: (?P<title>.*))? \((?P<points>{NUMBER}) pts?\)",
+        one_quiz=True,
+    ),
+    Format(
+        "Gradescope course",
+        (".+ - Max Points",),
+        marks="(?P<title>.+)",
+        beside={Role.POINTS: "{title} - Max Points", Role.TIME: "{title} - Submission Time"},
+    ),
+    Format(
+        "Schoology",
+        ("Unique User ID", "Assignment Title"),
+        {
+            Role.ID: "Unique User ID",
+            Role.ITEM: "Assignment Title",
+            Role.MARK: "Grade",
+            Role.TIME: "Assignment Due Date",
+        },
+        drop_rows={"Assignment Title": r"LT ?[\d.]+"},
+    ),
+    Format(
+        "ZipGrade",
+        ("QuizName", "PriKey1"),
+        {Role.OTHER_ID: "CustomID", Role.VARIANT: "Key Version", Role.TIME: "QuizCreated"},
+        r"Points(?P<number>\d+)",
+        title="Q{number}",
+        one_quiz=True,
+        no_one="0",
+    ),
+    Format(
+        "ZipGrade phone app",
+        ("EarnedPt1", "PossPt1"),
+        {
+            Role.ID: "ZipGradeID",
+            Role.OTHER_ID: "ExternalID",
+            Role.VARIANT: "KeyVersion",
+            Role.TIME: "QuizCreated",
+        },
+        r"EarnedPt(?P<number>\d+)",
+        title="Q{number}",
+        beside={Role.POINTS: "PossPt{number}"},
+        one_quiz=True,
+        no_one="0",
+    ),
+    Format(
+        "Kahoot",
+        ("Question Number", "Player", "Correct / Incorrect"),
+        {
+            Role.NAME: "Player",
+            Role.ITEM: ("Question", "Question Number"),
+            Role.VARIANT: "Question Number",
+            Role.SCORE: "Correct / Incorrect",
+        },
+        one_quiz=True,
+        drop_rows={"Question Number": r"\d+ (poll|survey|word ?cloud|open.ended|brainstorm).*"},
+        html=True,
+    ),
+    Format(
+        "ASSISTments",
+        ("order_id", "user_id", "problem_id", "correct"),
+        {Role.ITEM: "problem_id", Role.SCORE: "correct", Role.CONCEPTS: "skill_name"},
+        drop_rows={"original": "0"},
+        concept_separator="",
+        concept_ids="skill_id",
+        once_per=("user_id", "order_id"),
+        sort_by="order_id",
+    ),
+    Format(
+        "DataShop",
+        ("Anon Student Id", "Step Name", "(Correct )?First Attempt"),
+        {
+            Role.ID: "Anon Student Id",
+            Role.ITEM: "Step Name",
+            Role.SCORE: "(Correct )?First Attempt",
+            Role.CONCEPTS: r"KC ?\((?!Single-KC|Unique-step).+\)",
+            Role.TIME: ("First Transaction Time", "Step Start Time"),
+        },
+        item_prefix="Problem Name",
+        concept_separator="~~",
+    ),
+)
+
+FORMS_SHEET = Format("Google Forms responses", marks=f"(?P<title>{FORMS_SCORE})", one_quiz=True)
+"""The linked sheet has a total and the answers typed, which may look like marks but are not."""
+CLASSROOM = Format("Google Classroom", marks="(?P<title>.+)", points_row=True)
+ROW_PER_ANSWER = Format("Row per answer")
+ROW_PER_STUDENT = Format("Row per student")
+HAND_KEPT = (ROW_PER_ANSWER, ROW_PER_STUDENT)

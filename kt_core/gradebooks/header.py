@@ -1,0 +1,182 @@
+"""Find a sheet's header row, the format that it belongs to, and what each column holds."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kt_core.gradebooks.cells import Sheet, column_letter
+from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
+from kt_core.gradebooks.formats import (
+    CLASSROOM,
+    FORMATS,
+    FORMS_SHEET,
+    HAND_KEPT,
+    ROW_PER_ANSWER,
+    ROW_PER_STUDENT,
+    Format,
+)
+from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
+from kt_core.gradebooks.marks import parse_mark
+from kt_core.wording import listing
+
+Columns = Mapping[str, str]
+"""The teacher's own word on what some columns hold: title, and the name of a `Role`."""
+
+
+@dataclass(frozen=True)
+class Header:
+    sheet: Sheet
+    row: int
+    format: Format
+    roles: dict[Role, list[int]] = field(default_factory=dict)
+    """The columns that say something about each row. A blank cell defers to the next column."""
+
+    @property
+    def titles(self) -> list[str]:
+        return self.sheet.top[self.row]
+
+    @property
+    def score_role(self) -> Role | None:
+        """None unless there is a row per answer."""
+        return next((role for role in SCORES if self.roles.get(role)), None)
+
+    @property
+    def hand_kept(self) -> bool:
+        return self.format in HAND_KEPT
+
+    def find(self, pattern: str) -> int | None:
+        return next(iter(_matching(self.titles, pattern)), None) if pattern else None
+
+    def sample(self, column: int) -> list[str]:
+        """The first few cells of a column that are not blank."""
+        return [row[column] for row in self.sheet.top[self.row + 1 :] if row[column]]
+
+
+def exported_header(sheet: Sheet) -> Header | None:
+    """The header of a known system's export, if the sheet is one."""
+    for row, titles in enumerate(sheet.top[:10]):
+        for format_ in FORMATS:
+            if all(_matching(titles, pattern) for pattern in format_.signature):
+                return _with_roles(Header(sheet, row, format_))
+    return None
+
+
+def hand_kept_header(sheet: Sheet, columns: Columns) -> Header:
+    chosen = {title.casefold(): _role_named(name) for title, name in columns.items()}
+    filled = [row for row, cells in enumerate(sheet.top) if any(cells)]
+    if not filled:
+        raise GradebookError("The file is empty. Choose the one that holds the marks.")
+    for row in filled:
+        titles = sheet.top[row]
+        if chosen and not chosen.keys() & {title.casefold() for title in titles}:
+            continue
+        roles: dict[Role, list[int]] = {}
+        for column, title in enumerate(titles):
+            role = chosen.get(title.casefold()) or role_of(title)
+            if role and (title.casefold() in chosen or role not in chosen.values()):
+                roles.setdefault(role, []).append(column)
+        if header := _as_header(Header(sheet, row, ROW_PER_STUDENT, roles)):
+            return header
+
+    # Markbooks often leave the corner above the names empty, or write "Question" there.
+    left = min(next(at for at, cell in enumerate(sheet.top[row]) if cell) for row in filled)
+    tables = [row for row in filled if any(sheet.top[row][left + 1 :])]
+    labelled = [row for row in tables if role_of(sheet.top[row][left]) == Role.ITEM]
+    if corner := labelled or [row for row in tables[:1] if not sheet.top[row][left]]:
+        return Header(sheet, corner[0], ROW_PER_STUDENT, {Role.STUDENT: [left]})
+    raise LayoutNeeded(
+        "No column of students with marks beside it was found. Head the names “Student” or “Name”, "
+        "as in the template, or say what each column holds."
+    )
+
+
+def _as_header(header: Header) -> Header | None:
+    """Settles the layout that a row heads, if it heads one."""
+    sheet, row, roles = header.sheet, header.row, header.roles
+    people = {role: columns[:1] for role, columns in roles.items() if role in IDENTITY}
+    worded = {role for role, columns in roles.items() if _holds_words(header, columns[0])}
+    if people and header.score_role and (Role.ITEM in roles or Role.ASSESSMENT in worded):
+        for role in (*SCORES, Role.POINTS, Role.STUDENT, Role.CONCEPTS):
+            if len(twins := roles.get(role, [])) > 1:
+                raise LayoutNeeded(
+                    f"Columns {listing(map(column_letter, twins))} are all headed like "
+                    f"{quoted(header.titles[twins[0]])}. Remove or rename all but one."
+                )
+        firsts = {role: at if role == Role.TIME else at[:1] for role, at in roles.items()}
+        return Header(
+            sheet, row, ROW_PER_ANSWER, {Role.ITEM: roles.get(Role.ASSESSMENT, [])} | firsts
+        )
+
+    named = {"student": people, "item": Role.ITEM in roles, "score": header.score_role}
+    missing = [name for name, present in named.items() if not present]
+    below = {
+        role_of(cells[min(map(min, roles.values()), default=0)])
+        for cells in sheet.top[row + 1 : row + 5]
+    }
+    if len(missing) == 1 and not below & {Role.CONCEPTS, Role.POINTS}:
+        if Role.ITEM in roles or Role.CONCEPTS in worded:
+            raise LayoutNeeded(
+                f"Row {row + 1} heads a table with a row per answer, but it has no column called "
+                f"{quoted(missing[0])}. It needs student, item and score; it has "
+                f"{listing(map(quoted, filter(None, header.titles)), most=10)}."
+            )
+    if not people or not any(sum(map(bool, cells)) > 1 for cells in sheet.top[: row + 1]):
+        return None
+
+    per_row = {role: roles[role] for role in (Role.TIME, Role.IGNORE) if role in roles}
+    per_row |= {role: roles[role] for role in worded & {Role.ASSESSMENT}}
+    labels = [role_of(cells[0]) for cells in sheet.top[row + 1 : row + 3]]
+    format_ = ROW_PER_STUDENT
+    if labels == [Role.TIME, Role.POINTS] and people.get(Role.EMAIL) == [2] and len(people) == 3:
+        format_ = CLASSROOM
+    elif roles.get(Role.TIME) == [0] and (total := header.find(FORMS_SHEET.marks)) is not None:
+        format_ = FORMS_SHEET if all(" / " in cell for cell in header.sample(total)) else format_
+    return Header(sheet, row, format_, people | per_row)
+
+
+def _with_roles(header: Header) -> Header:
+    format_, titles, roles = header.format, header.titles, header.roles
+    has_score = any(role in SCORES for role in format_.columns)
+    usual = (*IDENTITY, Role.ASSESSMENT, Role.POINTS) if has_score else IDENTITY
+    for column, title in enumerate(titles):
+        if (role := role_of(title)) in usual:
+            roles.setdefault(role, [column])
+    for role, choices in format_.columns.items():
+        roles[role] = []
+        for choice in choices if isinstance(choices, tuple) else (choices,):
+            found = [choice] if isinstance(choice, int) else _matching(titles, choice)
+            roles[role] += [at for at in found if at < len(titles) and at not in roles[role]][:1]
+    if (quiz_name := header.find("QuizName")) is not None:
+        roles[Role.ASSESSMENT] = [quiz_name]
+
+    # In a language that the labels do not cover, the cells show what a column holds.
+    lead = range(min(len(titles), 10))
+    for role, pattern in ((Role.EMAIL, r"\S+@\S+"), (Role.TIME, r".*\b20\d\d\b.*\d:\d\d.*|-")):
+        if not roles.get(role) and (role == Role.EMAIL or format_.one_quiz):
+            like = [
+                at
+                for at in lead
+                if header.sample(at)
+                and all(re.fullmatch(pattern, cell) for cell in header.sample(at))
+            ]
+            roles[role] = like[-1:]
+    has_name = any(roles.get(role) for role in (Role.STUDENT, Role.NAME, Role.LAST_NAME))
+    if not has_name and roles.get(Role.ID) == [1] and not has_score:
+        roles[Role.NAME] = [0]
+    return header
+
+
+def _holds_words(header: Header, column: int) -> bool:
+    cells = header.sample(column)
+    return 2 * sum(parse_mark(cell).unreadable for cell in cells) > len(cells)
+
+
+def _matching(titles: list[str], pattern: str) -> list[int]:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return [column for column, title in enumerate(titles) if compiled.fullmatch(title)]
+
+
+def _role_named(name: str) -> Role:
+    if name not in tuple(Role):
+        raise GradebookError(f"A column cannot hold {quoted(name)}. Choose from {', '.join(Role)}.")
+    return Role(name)

@@ -1,0 +1,197 @@
+"""From each entry's cell to a share of the marks."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kt_core.arrays import Flags, Floats
+from kt_core.gradebooks.entries import Entries
+from kt_core.gradebooks.errors import GradebookError, MaximaNeeded, ScaleNeeded, quoted
+from kt_core.gradebooks.labels import Role
+from kt_core.gradebooks.marks import Scale, parse_marks
+from kt_core.gradebooks.texts import Texts
+from kt_core.wording import count, listing
+
+Maxima = Mapping[str, float] | Literal["highest"] | None
+
+MOST_CREDIT_TYPED = 1.5
+MOST_CREDIT_EXPORTED = 5.0
+"""Up to these multiples of the maximum is extra credit. Beyond them the cell is taken for a fault."""
+MOST_WORDS = 30
+
+
+class Scores(NamedTuple):
+    score: Floats
+    """Per entry; NaN where there is no mark."""
+    points: Floats
+    excused: Flags
+    """The cell says outright that there is no mark, which withdraws one that was saved earlier."""
+    words: list[str]
+    """Letters and words that were left out for want of a scale."""
+
+
+def read_scores(
+    entries: Entries, questions: Texts, maxima: Maxima, scale: Scale, notes: list[str]
+) -> Scores:
+    """`questions` names each entry's question."""
+    if any(not 0 <= share <= 1 for share in scale.values()):
+        raise GradebookError("Each share in the scale must be from 0 to 1.")
+    marks = parse_marks(entries.cells, scale)
+    words = _report_unreadable(entries, marks, notes)
+    if (
+        blank := int((marks["mark"].isna() & ~marks["unreadable"]).sum())
+    ) and not entries.header.format.once_per:
+        notes.append(
+            f"Left out {count(blank, 'blank, absent or ungraded mark')}. None counts as zero."
+        )
+
+    points = _points(entries)
+    maximum = marks["out_of"].copy()
+    maximum[maximum.isna() & np.array([work.percent for work in entries.works])[entries.work]] = 100
+    bare = marks["mark"].notna() & maximum.isna()
+    if entries.header.score_role == Role.SCORE or (
+        entries.header.score_role and entries.header.hand_kept
+    ):
+        if not _are_marks(entries, marks["mark"][bare], points[bare]):
+            maximum[bare] = 1
+        elif bare.any():
+            notes.append(
+                f"Read {quoted(entries.works[0].heading)} as marks out of those available."
+            )
+    own = marks["out_of"].mask(marks["percent"])
+    points = points.fillna(own)
+    if (unknown := bare & maximum.isna() & points.isna()).any():
+        # Where a column has cells such as 6/10, and they agree, a bare 7 is out of 10 too.
+        beside = own.groupby(questions.codes)
+        points = points.fillna(beside.transform("max").where(beside.transform("nunique") == 1))
+        unknown &= points.isna()
+        in_percent = marks["percent"].groupby(questions.codes).transform("any")
+        highest = marks["mark"].where(unknown).groupby(questions.codes).transform("max")
+        fine = (unknown & (marks["mark"] % 0.25 != 0)).groupby(questions.codes).transform("any")
+        # Numbers up to 1 are shares if that is all the file has, or if no marking is so fine.
+        only_shares = not (highest > 1).any() and not in_percent[unknown].any()
+        shares = (
+            unknown & (highest <= 1) & (fine | only_shares) & ~_is_given(entries, questions, maxima)
+        )
+        maximum[shares] = 1
+        points[unknown & ~shares] = _supplied(
+            entries, questions, highest, unknown & ~shares, maxima
+        )
+    maximum = maximum.fillna(points).mask(points == 0, 0)
+
+    if unscored := int(((maximum == 0) & marks["mark"].notna()).sum()):
+        notes.append(f"Left out {count(unscored, 'mark')} for work that is out of 0.")
+    score = _within_range(entries, marks["mark"] / maximum.mask(maximum == 0), maximum, notes)
+    if np.isnan(score).all():
+        raise GradebookError("The file has no marks in it. Check that the work has been marked.")
+    return Scores(score, points.to_numpy(), marks["excused"].to_numpy(), words)
+
+
+def _report_unreadable(entries: Entries, marks: pd.DataFrame, notes: list[str]) -> list[str]:
+    bad = np.flatnonzero(marks["unreadable"])
+    if not len(bad):
+        return []
+    cells = entries.cells[bad]
+    words = [text for text in cells.used().values.unique() if not re.search(r"\d", text)]
+    words = sorted({word.casefold(): word for word in words}.values())
+    if words and marks["mark"].isna().all() and len(words) <= MOST_WORDS:
+        raise ScaleNeeded(words, entries.place(bad[0]))
+    # A slip in a typed file is for its owner to mend. An export is read as far as it can be.
+    if entries.header.hand_kept:
+        slips = bad if entries.header.score_role else bad[cells.matches(r".*\d.*")]
+        if len(slips):
+            raise GradebookError(
+                f"In {entries.place(slips[0])}, {quoted(entries.cells.at(slips[0]))} is not a mark. "
+                "Write a number such as 7, 7/10 or 70%, or leave it blank."
+            )
+    shown = (f"{quoted(entries.cells.at(entry))} in {entries.place(entry)}" for entry in bad[:20])
+    more = f", and {len(bad) - 20:,} more" if len(bad) > 20 else ""
+    notes.append(f"Left out what could not be read as a mark: {listing(shown, 20)}{more}.")
+    return words[:MOST_WORDS]
+
+
+def _points(entries: Entries) -> pd.Series:
+    cells = entries.fields[Role.POINTS]
+    parsed = parse_marks(
+        cells.changed(lambda v: v.str.replace(r"(?i)^(/|out of) ?", "", regex=True)), {}
+    )
+    if (bad := (parsed["unreadable"] | (parsed["mark"] < 0)) & ~entries.cells.blank).any():
+        raise GradebookError(
+            f"In {entries.place(bad.idxmax(), Role.POINTS)}, {quoted(cells.at(bad.idxmax()))} is "
+            "not a number of marks available. Write a number such as 10."
+        )
+    return parsed["mark"]
+
+
+def _are_marks(entries: Entries, bare: pd.Series, points: pd.Series) -> bool:
+    """Are a long table's numbers marks, and not shares from 0 to 1? One stray decides nothing."""
+    over = bare > 1
+    if entries.header.score_role == Role.MARK:
+        return bool(points.notna().any() or over.any())
+    if not over.any():
+        return False
+    telling = bare[(bare > 0) & ~(points <= 1)]
+    above = (telling > 1).sum()
+    if above > len(telling) / 2 or (above > 2 and above > (telling < 1).sum()):
+        return True
+    raise GradebookError(
+        f"In {entries.place(over.idxmax())}, {quoted(entries.cells.at(over.idxmax()))} is more than "
+        "1, though the other scores are shares from 0 to 1. Correct it, or call the column “mark” "
+        "if it holds marks."
+    )
+
+
+def _given(entries: Entries, questions: Texts, maxima: Maxima) -> pd.Series:
+    """The caller's maximum for each entry, by its question or by its column's heading."""
+    given = pd.Series(maxima if isinstance(maxima, Mapping) else {}, dtype=float)
+    if len(bad := given[~given.between(0, np.inf, inclusive="neither")]):
+        raise GradebookError(f"The maximum for {quoted(bad.index[0])} must be more than 0.")
+    by_heading = given.reindex([work.heading for work in entries.works]).to_numpy()[entries.work]
+    return pd.Series(questions.each(lambda names: given.reindex(names))).fillna(
+        pd.Series(by_heading)
+    )
+
+
+def _is_given(entries: Entries, questions: Texts, maxima: Maxima) -> pd.Series:
+    return _given(entries, questions, maxima).notna()
+
+
+def _supplied(
+    entries: Entries, questions: Texts, highest: pd.Series, needed: pd.Series, maxima: Maxima
+) -> pd.Series:
+    if maxima == "highest":
+        return highest.mask(highest <= 0, 1)
+    if isinstance(maxima, str):
+        raise GradebookError('maxima must be "highest" or a mapping of column to marks.')
+    given = _given(entries, questions, maxima)
+    if (lacking := (needed & given.isna()).to_numpy()).any():
+        raise MaximaNeeded(dict(zip(questions[lacking].series(), highest[lacking], strict=True)))
+    return given
+
+
+def _within_range(
+    entries: Entries, share: pd.Series, maximum: pd.Series, notes: list[str]
+) -> Floats:
+    typed = entries.header.hand_kept
+    faulty = (share > MOST_CREDIT_TYPED) | (share < 0) if typed else share > MOST_CREDIT_EXPORTED
+    if faulty.any():
+        first = faulty.idxmax()
+        fault = (
+            f"{entries.place(first)}, {quoted(entries.cells.at(first))} is far outside 0 to "
+            f"{maximum[first]:g}, the maximum"
+        )
+        if typed:
+            raise GradebookError(f"In {fault}. Correct the mark or the marks available.")
+        notes.append(f"Left out {count(faulty.sum(), 'impossible mark')}. In {fault}.")
+        share = share.mask(faulty)
+    for outside, words in (
+        (share > 1, "above the maximum as full marks"),
+        (share < 0, "below 0 as 0"),
+    ):
+        if outside.any():
+            first = entries.place(outside.idxmax())
+            notes.append(f"Counted {count(outside.sum(), 'mark')} {words}, starting with {first}.")
+    return share.clip(0, 1).to_numpy()

@@ -1,0 +1,120 @@
+"""A column of text held as its distinct values, so that a million rows cost little to parse."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from kt_core.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Entry n is values[codes[n]]. Values may repeat, and some may be unused."""
+
+    codes: Ints
+    values: pd.Series
+
+    @classmethod
+    def of(cls, texts: Sequence[str] | pd.Series) -> Self:
+        codes, values = pd.factorize(pd.Series(texts, dtype="str"))
+        return cls(codes, pd.Series(values, dtype="str"))
+
+    @classmethod
+    def constant(cls, text: str, size: int) -> Self:
+        return cls(np.broadcast_to(np.int64(0), size), pd.Series([text], dtype="str"))
+
+    @classmethod
+    def interleaved(cls, columns: Sequence[Self]) -> Self:
+        """The first entry of every column, then the second of every column, and so on."""
+        if len(columns) == 1:
+            return columns[0]
+        offsets = np.cumsum([0, *(len(column.values) for column in columns[:-1])])
+        codes = np.column_stack([column.codes for column in columns]) + offsets
+        return cls(
+            codes.ravel(), pd.concat([c.values for c in columns], ignore_index=True)
+        ).merged()
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, entries: Ints | Flags) -> Self:
+        if entries.dtype != bool and len(entries):
+            # Most selections are a run of rows, or are from a column that is the same throughout.
+            if len(self.values) == 1:
+                return self.constant(self.values.iloc[0], len(entries))
+            if entries[-1] - entries[0] == len(entries) - 1 and (entries[1:] > entries[:-1]).all():
+                return type(self)(self.codes[entries[0] : entries[-1] + 1], self.values)
+        return type(self)(self.codes[entries], self.values)
+
+    def at(self, entry: int) -> str:
+        return self.values.iloc[self.codes[entry]]
+
+    def each(self, function: Callable[[pd.Series], Any]) -> np.ndarray:
+        """For every entry, what a function of a Series of text gives for it."""
+        return np.asarray(function(self.values))[self.codes]
+
+    def changed(self, function: Callable[[pd.Series], pd.Series]) -> Self:
+        return type(self)(self.codes, function(self.values).astype("str"))
+
+    def merged(self) -> Self:
+        """The same entries, where equal texts have equal codes."""
+        distinct = self.of(self.values)
+        if len(distinct.values) == len(self.values):
+            return self
+        return type(self)(distinct.codes[self.codes], distinct.values)
+
+    def used(self) -> Self:
+        """The same entries, with no unused values."""
+        present = np.zeros(len(self.values), dtype=bool)
+        present[self.codes] = True
+        if present.all():
+            return self
+        codes = (np.cumsum(present) - 1)[self.codes]
+        return type(self)(codes, self.values[present].reset_index(drop=True))
+
+    def otherwise(self, other: Self) -> Self:
+        """Each entry, or the other's where it is blank."""
+        codes = np.where(self.blank, other.codes + len(self.values), self.codes)
+        return type(self)(codes, pd.concat([self.values, other.values], ignore_index=True))
+
+    def joined(self, other: Self, separator: str) -> Self:
+        codes, pairs = combinations({"left": self, "right": other})
+        between = np.where((pairs["left"] != "") & (pairs["right"] != ""), separator, "")
+        return type(self)(codes, pairs["left"] + pd.Series(between, dtype="str") + pairs["right"])
+
+    def matches(self, pattern: str) -> Flags:
+        return self.each(lambda values: values.str.fullmatch(pattern, case=False))
+
+    @property
+    def blank(self) -> Flags:
+        return self.each(lambda values: values == "")
+
+    def series(self) -> pd.Series:
+        return pd.Series(self.values.array.take(self.codes))
+
+
+def combinations(columns: dict[str, Texts]) -> tuple[Ints, pd.DataFrame]:
+    """The distinct rows of some columns, in order of appearance, and each entry's row among them."""
+    codes = row_codes(list(columns.values()))
+    first = first_entries(codes)
+    return codes, pd.DataFrame({name: column[first].series() for name, column in columns.items()})
+
+
+def row_codes(columns: Sequence[Texts]) -> Ints:
+    """A number for each distinct row of some columns, in order of appearance."""
+    codes, span = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for column in (column.merged() for column in columns if len(column.values) > 1):
+        if span * len(column.values) > 2**62:
+            codes, span = pd.factorize(codes)[0], len(codes)
+        codes *= len(column.values)
+        codes += column.codes
+        span *= len(column.values)
+    return pd.factorize(codes, size_hint=min(span, 1024))[0]
+
+
+def first_entries(codes: Ints) -> Ints:
+    """Where each code first appears, given codes that are numbered in order of appearance."""
+    return np.maximum.accumulate(codes).searchsorted(np.arange(codes.max(initial=-1) + 1))
