@@ -3,6 +3,8 @@
 import streamlit as st
 
 from dashboard import navigation, session, sidebar
+from dashboard.store import StoreError
+from dashboard.widgets import literal
 
 st.set_page_config(page_title="Mastery Map", page_icon=":material/grid_on:", layout="wide")
 
@@ -20,7 +22,11 @@ st.html(
     .stPlotlyChart :is(.textpoint, .xtick, .ytick, .point) text {fill: currentColor !important}
     </style>"""
 )
-page = st.navigation(navigation.pages(), position="top")
-if classroom := session.classroom():
-    sidebar.draw(classroom)
-page.run()
+try:
+    classes = session.begin()
+    page = st.navigation(navigation.pages("heatmap" if classes else "upload"), position="top")
+    if classes:
+        sidebar.draw(classes)
+    page.run()
+except StoreError as error:
+    st.error(literal(str(error)))

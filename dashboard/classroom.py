@@ -6,13 +6,15 @@ from typing import NamedTuple
 import pandas as pd
 
 from kt_core import make_tracer, wording
-from kt_core.answers import OVERALL, display_names, filled_times, known_by, tidy
+from kt_core.answers import OVERALL, display_names, known_by, tidy
 from kt_core.explain.explanation import METHODS, Explanation, explain_board
 from kt_core.explain.switchboard import Switchboard
 from kt_core.insights.marks import marks_by_occasion
 from kt_core.insights.trends import Axis, Trend, trend
 from kt_core.insights.verdicts import Bar, judge
 from kt_core.occasions import occasions
+from kt_core.records.tables import Records
+from kt_core.records.tagging import suggest_tags
 from kt_core.tracers.base import Tracer
 
 MOST_OCCASIONS = 100
@@ -57,6 +59,10 @@ class View:
     def marks(self) -> pd.DataFrame:
         return marks_by_occasion(self.table)
 
+    @cached_property
+    def dated(self) -> bool:
+        return bool(self.table["time"].notna().all())
+
     @property
     def tagged(self) -> bool:
         return self.concepts != [OVERALL]
@@ -73,22 +79,34 @@ class View:
 
 
 class Classroom:
-    """Making one fits the tracer. Nothing else does."""
+    """One state of a class's records. The tracer is fitted once, when a page first needs it."""
 
-    def __init__(self, answers: pd.DataFrame, title: str, *, simulated: bool = False) -> None:
-        self.title, self.simulated = title, simulated
-        self.table = tidy(answers)
-        self.table["time"] = filled_times(self.table)
-        self.table["occasion"] = occasions(self.table)
-        self.names = display_names(self.table).sort_values(key=lambda names: names.str.casefold())
-        self.tracer = make_tracer().fit(self.table)
+    def __init__(self, records: Records) -> None:
+        self.records = records
         self.view = lru_cache(4)(self._view)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        table = tidy(self.records.answers())
+        return table.assign(occasion=occasions(table))
+
+    @cached_property
+    def names(self) -> pd.Series:
+        return display_names(self.table).sort_values(key=lambda names: names.str.casefold())
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        return make_tracer().fit(self.table)
+
+    @cached_property
+    def suggested_tags(self) -> pd.DataFrame:
+        return suggest_tags(self.records)
 
     @cached_property
     def cutoffs(self) -> dict[str, Cutoff]:
         """The moments that a teacher can look back to, by label, latest first."""
         table, days = self.table, self.table["time"].dt.normalize()
-        if days.nunique() > 1:
+        if days.notna().all() and days.nunique() > 1:
             sat = table["assessment"].groupby(days).unique()
             earlier = {
                 f"{wording.day(day)} {wording.listing(filter(None, titles), 1)}".strip(): Cutoff(

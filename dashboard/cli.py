@@ -40,7 +40,16 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--no-browser", action="store_true", help="do not open a browser window")
 
     reading = argparse.ArgumentParser(add_help=False)
-    reading.add_argument("file", type=Path, metavar="FILE", help="a gradebook")
+    reading.add_argument(
+        "files", type=Path, nargs="+", metavar="FILE", help="one class's gradebooks"
+    )
+    reading.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook to read")
+    reading.add_argument(
+        "--scale", action="append", metavar="WORD=PERCENT", help="such as A=95; repeat it"
+    )
+    reading.add_argument(
+        "--column", action="append", metavar="TITLE=ROLE", help="such as Kid=student; repeat it"
+    )
     reading.add_argument(
         "--maxima",
         action="append",

@@ -2,17 +2,35 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from datetime import date
+from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
 from kt_core import make_tracer, read_gradebook
 from kt_core.answers import display_names
-from kt_core.gradebooks import DateOrderNeeded, MaximaNeeded
+from kt_core.gradebooks import (
+    DateOrderNeeded,
+    Gradebook,
+    GradebookError,
+    LayoutNeeded,
+    MaximaNeeded,
+    ScaleNeeded,
+)
 from kt_core.gradebooks.export import to_csv
-from kt_core.gradebooks.marks import Maxima
 from kt_core.insights.verdicts import Bar, judge
+from kt_core.records.importing import combine
 from kt_core.tracers.base import MASTERY_COLUMNS, without_overall
+
+T = TypeVar("T")
+ADVICE = {
+    MaximaNeeded: " Use --maxima COLUMN=MARKS, or --maxima highest.",
+    DateOrderNeeded: " Use --day-first or --month-first.",
+    ScaleNeeded: " Use --scale WORD=PERCENT.",
+    LayoutNeeded: " Use --column TITLE=ROLE.",
+}
 
 
 def run(options: Namespace) -> None:
@@ -21,17 +39,13 @@ def run(options: Namespace) -> None:
 
 
 def read(options: Namespace) -> pd.DataFrame:
-    try:
-        gradebook = read_gradebook(
-            options.file, maxima=_maxima(options.maxima), day_first=options.day_first
-        )
-    except MaximaNeeded as error:
-        raise ValueError(f"{error} Use --maxima COLUMN=MARKS, or --maxima highest.") from error
-    except DateOrderNeeded as error:
-        raise ValueError(f"{error} Use --day-first or --month-first.") from error
-    for note in gradebook.notes:
+    gradebooks = [_gradebook(path, options) for path in options.files]
+    if len(gradebooks) == 1:
+        return gradebooks[0].answers
+    answers, notes = combine(gradebooks)
+    for note in notes:
         print(note, file=sys.stderr)
-    return gradebook.answers
+    return answers
 
 
 def trace(options: Namespace) -> pd.DataFrame:
@@ -53,10 +67,27 @@ def _date(text: str | None) -> date | None:
         raise ValueError(f"--as-of needs a date such as 2026-10-31, not {text}.") from error
 
 
-def _maxima(given: list[str] | None) -> Maxima:
-    if given is None or given == ["highest"]:
-        return "highest" if given else None
+def _gradebook(path: Path, options: Namespace) -> Gradebook:
+    prefix = f"{path.name}: " if len(options.files) > 1 else ""
+    highest = options.maxima == ["highest"]
     try:
-        return {column: float(marks) for column, marks in (pair.rsplit("=", 1) for pair in given)}
+        gradebook = read_gradebook(
+            path,
+            maxima="highest" if highest else _pairs(options.maxima, "--maxima", float) or None,
+            day_first=options.day_first,
+            sheet=options.sheet,
+            scale=_pairs(options.scale, "--scale", lambda text: float(text) / 100),
+            columns=_pairs(options.column, "--column", str),
+        )
+    except GradebookError as error:
+        raise ValueError(f"{prefix}{error}{ADVICE.get(type(error), '')}") from error
+    for note in gradebook.notes:
+        print(prefix + note, file=sys.stderr)
+    return gradebook
+
+
+def _pairs(given: list[str] | None, flag: str, convert: Callable[[str], T]) -> dict[str, T]:
+    try:
+        return {name: convert(value) for name, value in (p.rsplit("=", 1) for p in given or [])}
     except ValueError as error:
-        raise ValueError("--maxima needs COLUMN=MARKS, such as 'Quiz 1=20', or highest.") from error
+        raise ValueError(f"{flag} needs NAME=VALUE. See masterymap read --help.") from error

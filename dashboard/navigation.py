@@ -9,16 +9,19 @@ _INSTALLED = Path(__file__).parent / "_pages"
 FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parent.parent / "pages"
 
 ICONS = {
-    "upload": "upload_file",
     "heatmap": "grid_on",
     "trajectories": "show_chart",
     "student": "person",
+    "upload": "upload_file",
+    "tags": "sell",
+    "records": "folder_managed",
 }
 
 
-def pages() -> list[StreamlitPage]:
+def pages(first: str) -> list[StreamlitPage]:
     return [
-        st.Page(path(name), title=name.title(), icon=f":material/{ICONS[name]}:") for name in ICONS
+        st.Page(path(name), title=name.title(), icon=f":material/{icon}:", default=name == first)
+        for name, icon in ICONS.items()
     ]
 
 

@@ -2,18 +2,22 @@
 
 import streamlit as st
 
-from dashboard.classroom import Classroom
+from dashboard import session
+from dashboard.store import ClassInfo, Store
 from kt_core.insights.verdicts import Bar
+from kt_core.tracers import DEFAULT_TRACER, TRACERS
 from kt_core.wording import count, whole_points
 
 
-def draw(classroom: Classroom) -> None:
+def draw(classes: list[ClassInfo]) -> None:
     with st.sidebar:
-        st.text(classroom.title)
+        _choose_class(classes)
+        info, classroom = session.opened()
+        records = classroom.records
         st.caption(
-            f"{count(len(classroom.names), 'student')}, {count(len(classroom.table), 'mark')}"
+            f"{count(len(records.students), 'student')}, {count(len(records.marks), 'mark')}"
         )
-        if classroom.simulated:
+        if info.simulated:
             st.info("Simulated data. These students are invented.", icon=":material/science:")
         st.selectbox(
             "As of",
@@ -21,24 +25,35 @@ def draw(classroom: Classroom) -> None:
             key="as_of",
             help="Look back to an earlier day or assessment. Later marks are left out.",
         )
-        st.slider(
-            "Standard",
-            min_value=30,
-            max_value=95,
-            value=whole_points(Bar.standard),
-            step=5,
-            format="%d%%",
-            key="standard",
-            help="The score that counts as having mastered a concept.",
-        )
-        st.slider(
-            "Confidence",
-            min_value=55,
-            max_value=95,
-            value=whole_points(Bar.confidence),
-            step=5,
-            format="%d%%",
-            key="confidence",
-            help="How sure the estimate must be before it says secure or weak.",
-        )
-        st.caption(f"Mastery here is {classroom.tracer.meaning}.")
+        _set_bar(info)
+        st.caption(f"Mastery here is {TRACERS[DEFAULT_TRACER].meaning}.")
+        # The key ties the button to the change that it named when it was drawn.
+        if info.undoable and st.button(
+            f"Undo {info.last_change}", icon=":material/undo:", key=f"undo {info.revision}"
+        ):
+            Store().undo(info)
+            session.done(f"Undone: {info.last_change}.")
+
+
+def _choose_class(classes: list[ClassInfo]) -> None:
+    names = {info.id: info.name for info in sorted(classes, key=lambda info: info.name.casefold())}
+    now = st.session_state["info"].id
+    chosen = st.selectbox("Class", names, index=list(names).index(now), format_func=names.get)
+    if chosen != now:
+        session.open_class(chosen)
+        st.rerun()
+
+
+def _set_bar(info: ClassInfo) -> None:
+    def slider(label: str, least: int, now: float, meaning: str) -> float:
+        value = whole_points(now)
+        key = f"{label} {info.id} {value}"
+        return st.slider(label, least, 95, value, 5, "%d%%", key=key, help=meaning) / 100
+
+    bar = Bar(
+        slider("Standard", 30, info.bar.standard, "The score that counts as mastered."),
+        slider("Confidence", 55, info.bar.confidence, "How sure it must be to say secure or weak."),
+    )
+    if bar != info.bar:
+        Store().set_bar(info.id, bar)
+        st.rerun()

@@ -1,11 +1,14 @@
 """Small pieces that several pages use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+
+from kt_core.gradebooks.export import to_csv
 
 T = TypeVar("T")
 
@@ -34,3 +37,15 @@ def paged(things: Sequence[T], size: int, noun: str) -> Sequence[T]:
         width=170,
     )
     return things[first : first + size]
+
+
+def download_csv(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:
+    """The file is made at the click. Its byte-order mark tells Excel the encoding."""
+    st.download_button(
+        label,
+        lambda: to_csv(table()).encode("utf-8-sig"),
+        file_name,
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

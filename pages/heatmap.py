@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import session
+from dashboard import navigation, session
 from dashboard.charts.heatmap import heatmap
 from dashboard.charts.style import SIGNS
 from dashboard.widgets import chart, paged
@@ -58,6 +58,14 @@ else:
         f"Overall is mastery in percent: {key}. No question has a concept, so the other columns "
         "are the actual marks."
     )
+if not view.tagged or len(classroom.suggested_tags):
+    ready = len(classroom.suggested_tags)
+    invitation = (
+        f"Tag the questions to see each concept: {ready} suggested"
+        if ready
+        else "Tag the questions to see each concept"
+    )
+    st.page_link(navigation.path("tags"), label=invitation, icon=":material/sell:")
 if len(students) == 0:
     st.info("No student matches this filter.")
     st.stop()

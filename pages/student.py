@@ -36,7 +36,7 @@ assessed = cell["verdict"] != Verdict.NOT_ASSESSED
 
 verdict = f"{SIGNS[cell['verdict']]} {cell['verdict'].capitalize()}, at {percent(cell['mastery'])}"
 st.header(verdict if assessed else "Not assessed", anchor=False)
-st.text(grounds(cell, bar))
+st.text(grounds(cell, bar, dated=view.dated))
 
 left, right = st.columns(2, gap="large")
 with left:

@@ -2,32 +2,60 @@
 
 from importlib.resources import files
 
-import pandas as pd
 import streamlit as st
 
-from dashboard import navigation, session
-from dashboard.classroom import Classroom
-from dashboard.widgets import literal
-from kt_core import GradebookError, read_gradebook
-from kt_core.demo import demo_class
+from dashboard import session
+from dashboard.forms.reading import forget_all_but
+from dashboard.forms.upload import import_files
+from dashboard.store import Store
+from kt_core.demo import demo_records
+from kt_core.wording import count
 
+st.header("Upload your gradebook", anchor=False)
+st.write(
+    "See who has mastered which concept, how sure that is, and why. Use your own markbook, or an "
+    "export from Canvas, Moodle, Google, Microsoft Forms and others, just as it is. Your marks "
+    "stay on this computer."
+)
+uploads = st.file_uploader(
+    "One or more files for one class",
+    type=["csv", "tsv", "txt", "xlsx", "xls", "ods"],
+    accept_multiple_files=True,
+)
+forget_all_but(uploads)
+if uploads:
+    import_files(uploads)
+    st.stop()
 
-def start(answers: pd.DataFrame, title: str, *, simulated: bool = False) -> None:
-    with st.spinner("Working out mastery…", show_time=True):
-        session.open_class(Classroom(answers, title, simulated=simulated))
-    st.switch_page(navigation.path("heatmap"))
+demo, templates = st.columns(2, border=True)
+with demo:
+    st.subheader("Just looking?", anchor=False)
+    st.write("Thirty invented students, and a simulated term of maths quizzes.")
+    if st.button("Try the demo class", type="primary"):
+        class_id = Store().change(
+            "Demo class (simulated)", "loading the demo", demo_records, simulated=True
+        )
+        session.open_class(class_id)
+        session.done("This class is simulated.", "heatmap")
+with templates:
+    st.subheader("Starting afresh?", anchor=False)
+    st.write("Fill in a template. Leave a cell blank for an absence: it never counts as zero.")
+    with st.container(horizontal=True):
+        for layout in ("row per student", "row per answer"):
+            template = files("dashboard") / "templates" / f"{layout.replace(' ', '-')}.csv"
+            st.download_button(
+                f"A {layout}",
+                template.read_bytes(),
+                template.name,
+                "text/csv",
+                icon=":material/download:",
+            )
 
-
-st.header("Mastery Map", anchor=False)
-st.write("See who has mastered which concept, how sure that is, and why.")
-upload = st.file_uploader("Your gradebook", type=["csv", "tsv", "txt"])
-if st.button("Try the demo class"):
-    start(demo_class(), "Demo class (simulated)", simulated=True)
-for name in ("row-per-student", "row-per-answer"):
-    template = files("dashboard") / "templates" / f"{name}.csv"
-    st.download_button(f"Template: {name}", template.read_bytes(), template.name, "text/csv")
-if upload:
-    try:
-        start(read_gradebook(upload.getvalue()).answers, upload.name)
-    except GradebookError as error:
-        st.error(literal(str(error)))
+with st.expander("Restore a class from a backup"):
+    backup = st.file_uploader("A backup from the Records page", type=["masterymap"])
+    with_erased = st.checkbox("Bring back students whom I have erased since")
+    if st.button("Restore", disabled=not backup) and backup:
+        class_id, left_out = Store().restore(backup.getvalue(), with_erased=with_erased)
+        session.open_class(class_id)
+        without = f", without {count(left_out, 'erased student')}" if left_out else ""
+        session.done(f"Restored as a class of its own{without}.", "heatmap")

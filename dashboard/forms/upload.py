@@ -1,0 +1,84 @@
+"""From uploaded files to a saved class."""
+
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from dashboard import session
+from dashboard.forms.preview import changes, preview
+from dashboard.forms.reading import ask_and_read
+from dashboard.forms.schedule import ask_schedule
+from dashboard.store import ClassInfo, Store
+from kt_core.gradebooks.titles import numbered
+from kt_core.records.edits import set_schedule, undated
+from kt_core.records.importing import import_gradebook
+from kt_core.records.tables import Records
+
+NEW_CLASS = 0
+
+
+def import_files(uploads: list[UploadedFile]) -> None:
+    store = Store()
+    target = _ask_class(store.classes(), uploads[0])
+    before = session.classroom_of(target).records if isinstance(target, ClassInfo) else Records()
+    records, erased, steps = before, store.erased(), []
+    for upload in uploads:
+        with st.container(border=True):
+            st.text(upload.name)
+            if reading := ask_and_read(upload, records):
+                choices, result = preview(reading, records, erased)
+                steps.append((reading, choices, result))
+                records = result.records
+    if len(steps) < len(uploads) or not target:
+        return
+
+    if (
+        len(before.students)
+        and len(records.students) - len(before.students) > len(before.students) / 2
+    ):
+        st.warning("Many of these students are new to this class. Is it the right one?")
+    schedule = undated(records)
+    if schedule["title"].isin(before.assessments["title"]).all():
+        schedule = schedule[:0]
+    else:
+        with st.expander("Dates or order of the undated work", expanded=len(schedule) > 1):
+            schedule = ask_schedule(schedule, f"schedule {hash(tuple(schedule['title']))}")
+
+    def edit(records: Records) -> Records:
+        # Another tab may have saved since the preview, so start again from what is there now.
+        for reading, choices, _ in steps:
+            records = import_gradebook(records, reading.gradebook, choices, erased).records
+        return set_schedule(records, schedule)
+
+    if st.button("Save and open the heatmap", type="primary", disabled=records.marks.empty):
+        with st.spinner("Saving…", show_time=True):
+            class_id = store.change(
+                target if isinstance(target, str) else target.id, "upload", edit
+            )
+        for reading, _, _ in steps:
+            if reading.layout:
+                store.remember_layout(reading.layout)
+        session.open_class(class_id)
+        del st.session_state["readings"]
+        session.done(" ".join(changes(result) for _, _, result in steps), "heatmap")
+
+
+def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | str:
+    """A class, or the name for a new one. Empty if that name will not do."""
+    real = {info.id: info for info in classes if not info.simulated}
+    with st.container(horizontal=True):
+        if real:
+            names = {info.id: info.name for info in real.values()} | {NEW_CLASS: "A new class"}
+            now = st.session_state["info"].id
+            index = list(names).index(now if now in real else NEW_CLASS)
+            if chosen := st.selectbox("Add to", names, index, names.get):
+                return real[chosen]
+        taken = [info.name for info in classes]
+        suggestion = numbered(pd.Series([*taken, PurePath(upload.name).stem])).iloc[-1]
+        name = st.text_input("Name of the class", suggestion, max_chars=80).strip()
+    if name and name not in taken:
+        return name
+    st.error("Give the class a name that no other class has.")
+    return ""

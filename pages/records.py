@@ -1,0 +1,24 @@
+"""Records: correct, merge, back up and erase."""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.forms import records as forms
+
+info, classroom = session.opened()
+
+st.header("This class’s records", anchor=False)
+students, dates, whole = st.tabs(["Students and marks", "Dates and order", "The whole class"])
+with students:
+    names = classroom.records.names
+    student = st.selectbox("Student", names.index, format_func=names.get, key="record")
+    if student is not None:
+        forms.correct(classroom.records, student, key=f"{info.revision} {student}")
+        with st.expander("This student has a second record"):
+            forms.merge(classroom.records, student)
+        with st.expander("Export or erase this student"):
+            forms.export_or_erase(info, classroom.records, student)
+with dates:
+    forms.schedule(classroom.records, key=f"dates {info.revision}")
+with whole:
+    forms.whole_class(info)

@@ -1,0 +1,27 @@
+"""Tags: which concepts each question tests."""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.forms import tags
+from kt_core.wording import count
+
+info, classroom = session.opened()
+records, suggested = classroom.records, classroom.suggested_tags
+
+st.header("What each question tests", anchor=False)
+tagged = (records.questions["concepts"] != "").sum()
+st.write(
+    f"{tagged:,} of {count(len(records.questions), 'question')} tagged. "
+    + (
+        f"Suggestions are filled in for {len(suggested):,}; they count once you save. "
+        if len(suggested)
+        else ""
+    )
+    + "Put a semicolon between several concepts."
+)
+tags.table(records, suggested, key=f"tags {info.revision}")
+with st.expander("Rename or merge concepts"):
+    tags.rename(records)
+with st.expander("Import or export the tags"):
+    tags.exchange(records)
