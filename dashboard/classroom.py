@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from kt_core import make_tracer, wording
-from kt_core.answers import OVERALL, display_names, known_by, tidy
+from kt_core.answers import OVERALL, known_by, tidy
 from kt_core.explain.explanation import METHODS, Explanation, explain_board
 from kt_core.explain.switchboard import Switchboard
 from kt_core.insights.marks import marks_by_occasion
@@ -92,7 +92,9 @@ class Classroom:
 
     @cached_property
     def names(self) -> pd.Series:
-        return display_names(self.table).sort_values(key=lambda names: names.str.casefold())
+        """What to call each student who has a mark, by their id in `table`."""
+        names = self.records.names.rename(self.records.students["student"])
+        return names[names.index.isin(self.table["student"])]
 
     @cached_property
     def tracer(self) -> Tracer:

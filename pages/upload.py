@@ -11,14 +11,14 @@ from dashboard.store import Store
 from kt_core.demo import demo_records
 from kt_core.wording import count
 
-st.header("Upload your gradebook", anchor=False)
+st.header("Mastery Map", anchor=False)
 st.write(
     "See who has mastered which concept, how sure that is, and why. Use your own markbook, or an "
     "export from Canvas, Moodle, Google, Microsoft Forms and others, just as it is. Your marks "
     "stay on this computer."
 )
 uploads = st.file_uploader(
-    "One or more files for one class",
+    "Your gradebook: one or more files for one class",
     type=["csv", "tsv", "txt", "xlsx", "xls", "ods"],
     accept_multiple_files=True,
 )

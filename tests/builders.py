@@ -1,8 +1,15 @@
 """Small classes for tests."""
 
+from pathlib import Path
+from textwrap import dedent
+
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+
+from kt_core import read_gradebook
+from kt_core.records.importing import Choices, import_gradebook
+from kt_core.records.tables import Records
 
 START = pd.Timestamp("2026-09-07")
 
@@ -58,3 +65,25 @@ def any_answers(draw):
 
 
 DATELESS = ([], ["p"], list("pqrstu"))
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def read(text, **options):
+    """Read a file given as indented text."""
+    return read_gradebook(dedent(text).strip().encode(), **options)
+
+
+def marks_of(answers):
+    """Sorted (name, question, score), for comparing with what a file should give."""
+    return sorted(zip(answers["name"], answers["item"], answers["score"].round(4), strict=True))
+
+
+def merged(*gradebooks, records=None, **choices):
+    """The last import, when these files go into a class in turn."""
+    records = records or Records()
+    for gradebook in gradebooks:
+        gradebook = read(gradebook) if isinstance(gradebook, str) else gradebook
+        result = import_gradebook(records, gradebook, Choices(**choices))
+        records = result.records
+    return result

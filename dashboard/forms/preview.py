@@ -25,8 +25,8 @@ def preview(reading: Reading, records: Records, erased: Erased) -> tuple[Choices
         f"Read as: {gradebook.format}{sheet}. {count(len(answers), 'mark')} for "
         f"{count(answers['student'].nunique(), 'student')} on {count(answers['item'].nunique(), 'question')}."
     )
-    with st.expander("What was left out, and the first marks", expanded=bool(gradebook.words)):
-        st.text("\n".join(f"•  {note}" for note in gradebook.notes) or "Nothing was left out.")
+    st.text("\n".join(f"•  {note}" for note in gradebook.notes) or "Nothing was left out.")
+    with st.expander("The first marks, as read"):
         sample = answers.head(SAMPLE_ROWS).replace("", None).dropna(axis=1, how="all")
         st.dataframe(sample, column_config={"score": PERCENT}, hide_index=True, height=220)
 

@@ -23,11 +23,7 @@ def correct(records: Records, student: int, key: str) -> None:
     if marks.empty:
         return
     out_of = marks["points"].fillna(100)
-    labels = {
-        row.Index: f"{row.item}{'' if pd.isna(row.time) else f', {wording.day(row.time)}'}: "
-        f"{round(row.score * out_of[row.Index], 2):g} of {out_of[row.Index]:g}"
-        for row in marks[::-1].itertuples()
-    }
+    labels = {row.Index: _mark_label(row) for row in marks[::-1].itertuples()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         mark = st.selectbox("Mark to correct", labels, format_func=labels.get, key=f"mark {key}")
         most = float(out_of[mark])
@@ -109,3 +105,9 @@ def whole_class(info: ClassInfo) -> None:
             session.forget()
             store.erase_class(info.id)
             session.done("The class has been erased.", "upload")
+
+
+def _mark_label(row: pd.Series) -> str:
+    when = "" if pd.isna(row.time) else f", {wording.day(row.time)}"
+    mark = f"{round(row.score * row.points, 2):g} of {row.points:g}"
+    return f"{row.item}{when}: {wording.percent(row.score) if pd.isna(row.points) else mark}"

@@ -86,7 +86,7 @@ def _trimmed(cells: pa.ChunkedArray) -> Texts:
         values[untidy] = (
             values[untidy]
             .str.replace(r'^ +"(.*)"$', r"\1", regex=True)
-            .str.replace("[\u200b\ufeff]", "", regex=True)
+            .str.replace("[\\x00\u200b\ufeff]", "", regex=True)
             .str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
             .str.normalize("NFC")
             .map(lambda text: " ".join(text.split()))

@@ -25,7 +25,7 @@ SAMPLE_BYTES = 30_000
 
 def read_delimited(data: bytes) -> Sheet:
     data = _as_utf8(data)
-    sample = "".join(islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS))
+    sample = "".join(islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS)).replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, SEPARATORS)
     separator = dialect.delimiter if dialect and dialect.delimiter else ","
     widths = [len(row) for row in islice(_strict_rows(_lines(data), separator), TOP_ROWS) if row]

@@ -20,7 +20,7 @@ NO_MARK = re.compile(
     r"(needs grading|in progress)( ?\(.*\))?|bewertung notwendig|requiere calificación"
 )
 NUMBER = (
-    r"[+-]?(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:\.\d{3})+,\d+|\d+[.,]?\d*|[.,]\d+)(?:e-?\d\d?)?"
+    r"[+-]?(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:\.\d{3})+,\d+|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?"
 )
 MARK = re.compile(rf"({NUMBER}) ?(?:(%)|(?:/|out of|of) ?({NUMBER})|marks?|points?|pts?)?")
 TICKS = {

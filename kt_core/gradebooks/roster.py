@@ -65,7 +65,7 @@ def identify(entries: Entries, notes: list[str]) -> tuple[Ints, pd.DataFrame]:
 
 
 def _cleaned(texts: pd.Series, no_one: str) -> pd.Series:
-    texts = texts.str.removeprefix("#")
+    texts = texts.str.removeprefix("#").str.replace(r"^(\d{3,})\.0$", r"\1", regex=True)
     return texts.mask(texts.str.fullmatch(no_one, case=False), "") if no_one else texts
 
 

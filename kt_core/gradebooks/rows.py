@@ -66,7 +66,7 @@ def _set_aside_labelled(header: Header, keep: Flags, notes: list[str]) -> dict[R
     suspects = np.flatnonzero(suspect)
     students = keep & ~suspect
     for row, cells in zip(suspects.tolist(), sheet.rows(suspects), strict=True):
-        label, *rest = [cell for cell in cells if cell] or [""]
+        label, *rest = [cell for cell in (*(cells[at] for at in people), *cells) if cell] or [""]
         role = role_of(label) if wide else None
         below_students = bool(students[:row].any()) if role or not label else False
         has_id = any(cells[at] for at in header.roles.get(Role.ID, []))

@@ -48,7 +48,7 @@ def read_scores(
             f"Left out {count(blank, 'blank, absent or ungraded mark')}. None counts as zero."
         )
 
-    points = _points(entries)
+    points = _points(entries, marks["mark"].notna())
     maximum = marks["out_of"].copy()
     maximum[maximum.isna() & np.array([work.percent for work in entries.works])[entries.work]] = 100
     bare = marks["mark"].notna() & maximum.isna()
@@ -113,12 +113,12 @@ def _report_unreadable(entries: Entries, marks: pd.DataFrame, notes: list[str]) 
     return words[:MOST_WORDS]
 
 
-def _points(entries: Entries) -> pd.Series:
+def _points(entries: Entries, marked: pd.Series) -> pd.Series:
     cells = entries.fields[Role.POINTS]
     parsed = parse_marks(
         cells.changed(lambda v: v.str.replace(r"(?i)^(/|out of) ?", "", regex=True)), {}
     )
-    if (bad := (parsed["unreadable"] | (parsed["mark"] < 0)) & ~entries.cells.blank).any():
+    if (bad := (parsed["unreadable"] | (parsed["mark"] < 0)) & marked).any():
         raise GradebookError(
             f"In {entries.place(bad.idxmax(), Role.POINTS)}, {quoted(cells.at(bad.idxmax()))} is "
             "not a number of marks available. Write a number such as 10."
@@ -168,7 +168,8 @@ def _supplied(
         raise GradebookError('maxima must be "highest" or a mapping of column to marks.')
     given = _given(entries, questions, maxima)
     if (lacking := (needed & given.isna()).to_numpy()).any():
-        raise MaximaNeeded(dict(zip(questions[lacking].series(), highest[lacking], strict=True)))
+        best = highest[lacking].groupby(questions.codes[lacking]).max()
+        raise MaximaNeeded(best.groupby(questions.values, sort=False).max().to_dict())
     return given
 
 

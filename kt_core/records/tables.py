@@ -9,6 +9,7 @@ import pandas as pd
 
 from kt_core.answers import display_names
 from kt_core.gradebooks.gradebook import as_answers
+from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.questions import item_names
 
 TIME = "datetime64[us]"
@@ -71,7 +72,7 @@ class Records:
     def names(self) -> pd.Series:
         """What to call each student, by id and in alphabetical order."""
         names = self.students["student"].map(display_names(self.students)).astype("str")
-        return names.sort_values(key=lambda names: names.str.casefold())
+        return names.sort_values(key=lambda names: names.map(plain))
 
     @cached_property
     def items(self) -> pd.Series:

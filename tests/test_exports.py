@@ -1,0 +1,264 @@
+"""Other systems' exports: a sample of each, and the quirks that the samples do not show."""
+
+import json
+
+import pandas as pd
+import pytest
+from builders import SAMPLES, marks_of, read
+
+from kt_core import read_gradebook
+from kt_core.gradebooks import MaximaNeeded
+
+INDEX = json.loads((SAMPLES / "index.json").read_text())
+WITHOUT_MAXIMA = (
+    "canvas_learning_mastery",
+    "moodle_grader",
+    "microsoft_forms",
+    "handkept_standards",
+)
+
+
+@pytest.mark.parametrize("name", INDEX)
+def test_each_sample_gives_its_expected_table(name):
+    path, options = SAMPLES / name, {}
+    if path.stem in WITHOUT_MAXIMA:
+        with pytest.raises(MaximaNeeded):
+            read_gradebook(path)
+        options = {"maxima": "highest"}
+    answers = read_gradebook(path, **options).answers
+    expected = pd.read_csv(path.with_suffix(".expected.csv"), dtype={"student": str, "item": str})
+    answers["name"] = answers["name"].mask(answers["name"] == "", answers["student"])
+    assert marks_of(answers) == marks_of(expected.rename(columns={"student": "name"}))
+    assert answers["student"].nunique() == INDEX[name]["students"]
+    assert not (answers.groupby("student")["time"].diff() < pd.Timedelta(0)).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "students", "answers", "total"),
+    [
+        ("canvas_joyofcoding.csv", 2, 9, 6.6333),
+        ("gradescope_course_mean.csv", 5, 13, 12.0),
+        ("gradescope_like_realpython.csv", 150, 1949, 1551.6141),
+        ("single_quiz_realpython.csv", 150, 150, None),
+        ("blackboard_nbeaver.tsv", 9, 9, 3.6),
+        ("kahoot_to_anki.xlsx", 2, 4, 2.0),
+    ],
+)
+def test_other_projects_files_give_their_totals(shared, name, students, answers, total):
+    path = shared / "gradebooks" / "upstream" / name
+    found = read_gradebook(path, maxima=None if total else {"Grade": 12}).answers
+    assert (found["student"].nunique(), len(found)) == (students, answers)
+    assert total is None or found["score"].round(4).sum() == pytest.approx(total, abs=1e-3)
+
+
+QUIRKS = {
+    "Canvas: split names, posting row, own notes, semicolons, a real Final": (
+        """
+        LastName;FirstName;ID;SIS Login ID;Section;Notes (2);Final Score (11);Quiz (12);Quiz (13);Survey (14);Current Score (2026);Override Score
+        ;;;;;;Manual Posting;;;;;
+            Mögliche Punkte;;;;;;1.200,00;5,00;4,00;0,00;(schreibgeschützt);
+        Lee;Ann;7;ann;7b;3;600,00;2,50;EX;0,00;50,00;80
+        Student;Test;9;0123456789012345678901234567890123456789;7b;;1,00;1,00;1,00;;9,00;
+        Roy;Bo;8;bo;7b;;N/A;;1,00;;25,00;
+        """,
+        [("Ann Lee", "Final Score", 0.5), ("Ann Lee", "Quiz", 0.5), ("Bo Roy", "Quiz (2)", 0.25)],
+    ),
+    "Canvas quiz: translated, two attempts, a line break, not drawn, skipped": (
+        """
+        Nombre;ID;sección;enviado;intento;"71: Suma
+        esto";2,0;72: Resta;2,0;n correctas;n incorrectas;puntaje
+        Ann;7;7b;2026-09-16 10:00:00 UTC;2;4;2,0;;;1;0;2,0
+        Ann;7;7b;2026-09-15 10:00:00 UTC;1;5;1,0;;0,0;0;2;1,0
+        """,
+        [("Ann", "Resta", 0.0), ("Ann", "Suma esto", 0.5), ("Ann", "Suma esto", 1.0)],
+    ),
+    "Canvas outcomes: two on one assignment, one hidden": (
+        """
+        student name,student id,assessment title,submission date,submission score,learning outcome name,outcome score,assessment question,learning outcome points possible
+        Ann,7,Essay,2026-09-15T10:00:00-05:00,9,Argue; cite,3,,4
+        Ann,7,Essay,2026-09-15T10:00:00-05:00,9,Spell,1,,4
+        Ann,7,Quiz,2026-09-16T10:00:00-05:00,9,Spell,,,
+        """,
+        [("Ann", "Essay (Argue; cite)", 0.75), ("Ann", "Essay (Spell)", 0.25)],
+    ),
+    "Moodle grader: German, percent copies, letters, feedback, totals": (
+        """
+        Vorname,Nachname,ID-Nummer,E-Mail-Adresse,Test: Brüche (Punkte),Test: Brüche (Prozentsatz),Test: Brüche (Note),Test: Brüche (Feedback),Teil 1: Heft (Prozentsatz),Übungen gesamt (Punkte),Kurs gesamt (Punkte),Zuletzt aus diesem Kurs geladen
+        Ann,Lee,,a@school.example,6.00,75.00 %,B,7,50.00 %,6.00,6.00,1760000000
+        Bo,Roy,,b@school.example,-,-,-,,20.00 %,-,-,1760000000
+        """,
+        [
+            ("Ann Lee", "Brüche", 0.75),
+            ("Ann Lee", "Teil 1: Heft", 0.5),
+            ("Bo Roy", "Teil 1: Heft", 0.2),
+        ],
+    ),
+    "Moodle quiz: Spanish, decimal commas, two attempts, two footers": (
+        """
+        Apellido(s),Nombre,Dirección de correo,Estado,Comenzado el,Finalizado,Tiempo requerido,"Calificación/10,00","P. 1 /0,80","P. 2 /0,00"
+        Lee,Ann,a@school.example,Finalizado,3 de octubre de 2026  14:00,3 de octubre de 2026  14:10,10 minutos,"5,00","0,40",-
+        Lee,Ann,a@school.example,Finalizado,4 de octubre de 2026  14:00,4 de octubre de 2026  14:10,10 minutos,"10,00","0,80",-
+        Promedio del grupo,,,,,,,"7,50","0,60",-
+        Promedio general,,,,,,,"7,50","0,60",-
+        """,
+        [("Ann Lee", "P. 1", 0.5), ("Ann Lee", "P. 1", 1.0)],
+    ),
+    "Google Classroom: Spanish, a blank date, the average last": (
+        """
+        Apellidos,Nombre,Dirección de correo electrónico,Notes,Total
+        Fecha,,,8 sept 2026,
+        Puntos,,,10,20
+        Lee,Ann,a@school.example,5,5
+        Promedio de la clase,,,5,5
+        """,
+        [("Ann Lee", "Notes", 0.5), ("Ann Lee", "Total", 0.25)],
+    ),
+    "Google Forms: no email, a repeated question, a resubmission": (
+        """
+        Timestamp,Total score,Name,Name [Score],Name [Feedback],Solve,Solve [Score],Solve [Feedback],Solve,Solve [Score],Solve [Feedback]
+        2026/11/24 7:05:52 PM GMT+2,1.00 / 3,Ann,-- / 0,,3/4,1.00 / 1,,7,-- / 2,
+        2026/11/25 7:05:52 PM GMT+2,1.00 / 3,ann,-- / 0,,1/4,0.00 / 1,,7,1.00 / 2,
+        """,
+        [("Ann", "Solve", 0.0), ("Ann", "Solve", 1.0), ("Ann", "Solve (2)", 0.5)],
+    ),
+    "Google Forms' linked sheet: answers that look like marks": (
+        """
+        Timestamp,Email Address,Score,Name,What is 1/2 + 1/4?
+        11/24/2026 19:05:52,a@school.example,3 / 4,Ann,2/6
+        """,
+        [("Ann", "Score", 0.75)],
+    ),
+    "Microsoft Forms: translated, anonymous, a question called Name": (
+        """
+        ID,Startzeit,Fertigstellungszeit,E-Mail,Name,Gesamtpunktzahl,Name2,Points - Name,Feedback - Name,Add,Points - Add,Feedback - Add
+        1,9/15/26 14:05:00,9/15/26 14:09:00,anonymous,,1,Ann,,,4,1,
+        2,9/15/26 14:05:00,9/15/26 14:09:00,anonymous,,0,Bo,,,5,0,
+        """,
+        [("Ann", "Add", 1.0), ("Bo", "Add", 0.0)],
+    ),
+    "Blackboard: brackets, provisional marks, text and calculated columns": (
+        """
+        Last Name,First Name,Username,Quiz [A] [Total Pts: 10 Score] |1,Essay [Total Pts: 100 Score] |2,Note [Total Pts: 0 Text] |3,Sum [Total Pts: up to 110 Score] |4
+        Lee,Ann,ann,12.00,Needs Grading(99.00),5,12.00
+        """,
+        [("Ann Lee", "Quiz [A]", 1.0)],
+    ),
+    "Brightspace: ids only, weights, symbols, subtotals": (
+        """
+        OrgDefinedId,Quiz Points Grade <Numeric MaxPoints:8 Weight:4.3 Category:Weekly work CategoryWeight:15>,Effort Grade Symbol <Selectbox MaxPoints:5>,Weekly work Subtotal Numerator,End-of-Line Indicator
+        #007,2,A,2,#
+        """,
+        [("", "Quiz", 0.25)],
+    ),
+    "Brightspace quiz: a row per option": (
+        """
+        Org Defined ID,Username,FirstName,LastName,Attempt #,Q #,Q Title,Q Text,Answer,Score,Out Of
+        7,ann,Ann,Lee,1,1,,Add these,3,1,2
+        7,ann,Ann,Lee,1,1,,Add these,4,1,2
+        """,
+        [("Ann Lee", "Add these", 0.5)],
+    ),
+    "Gradescope: one name column, repeated and missing titles, worth nothing": (
+        """
+        Name,SID,Email,Total Score,Max Points,Status,1.1: A (2.0 pts),2.1: A (2.0 pts),3 (4.0 pts),4: Pledge (0.0 pts)
+        Ann Lee,,a@school.example,4.0,8.0,Graded,1.0,2.0,1.0,0.0
+        """,
+        [("Ann Lee", "3", 0.25), ("Ann Lee", "A", 0.5), ("Ann Lee", "A (2)", 1.0)],
+    ),
+    "Schoology: exempt, other words, summary rows": (
+        """
+        Unique User ID,First Name,Last Name,Assignment Title,Assignment Due Date,Max Points,Grade,Grading Category
+        7,Ann,Lee,Quiz LT 1,,4,3,Quizzes
+        7,Ann,Lee,LT 1,,4,3,Targets
+        7,Ann,Lee,Essay,,4,Exempt,Essays
+        7,Ann,Lee,Poster,,4,Collected,Posters
+        """,
+        [("Ann Lee", "Quiz LT 1", 0.75)],
+    ),
+    "ZipGrade's phone app: two keys": (
+        """
+        QuizName,ZipGradeID,ExternalID,FirstName,LastName,EarnedPts,PossiblePts,KeyVersion,Stu1,Key1,EarnedPt1,PossPt1
+        Check,7,,Ann,Lee,2,2,A,,B,2,2
+        Check,8,,Bo,Roy,1,2,B,C,C,1,2
+        """,
+        [("Ann Lee", "Q1 (A)", 1.0), ("Bo Roy", "Q1 (B)", 0.5)],
+    ),
+    "Kahoot: entities and a poll": (
+        """
+        Question Number,Question,Player,Correct / Incorrect,Correct,Score (points)
+        1,Is 2 &lt; 3?,Ann,Correct,2,875
+        2 Poll,Enjoy it?,Ann,Incorrect,0,0
+        """,
+        [("Ann", "Is 2 < 3?", 1.0)],
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), QUIRKS.values(), ids=QUIRKS)
+def test_quirks(text, expected):
+    assert marks_of(read(text).answers) == expected
+
+
+def test_blackboards_xls_is_really_utf16_text():
+    text = (SAMPLES / "blackboard.csv").read_text("utf-8-sig").replace('","', '"\t"')
+    pd.testing.assert_frame_equal(
+        read_gradebook(text.encode("utf-16")).answers,
+        read_gradebook(SAMPLES / "blackboard.csv").answers,
+    )
+
+
+def test_assistments_logs_each_answer_once_and_in_order():
+    answers = read(
+        """
+        order_id,user_id,problem_id,original,correct,skill_id,skill_name
+        100,7,c,1,0.9,2_37_70,Ratio
+        9,7,a,1,0,2,Ratio
+        9,7,a,1,0,37,Percent
+        9,7,a,1,0,37,Percent
+        10,7,scaffold,0,1,2,Ratio
+        11,7,b,1,1,NA,NA
+        """
+    ).answers
+    assert answers[["item", "concepts", "score"]].to_numpy().tolist() == [
+        ["a", "Ratio;Percent", 0],
+        ["b", "", 1],
+        ["c", "Ratio;Percent;Skill 70", 0.9],
+    ]
+
+
+def test_datashop_skips_placeholder_models_and_counts_a_hint_as_wrong():
+    rows = [
+        "Anon Student Id|Problem Name|Step Name|First Attempt|KC (Single-KC)|KC (Model)",
+        "s|P|1|correct|Single-KC|Add, then halve~~Units",
+        "s|P|2|hint|Single-KC|",
+    ]
+    answers = read("\n".join(rows).replace("|", "\t")).answers
+    assert answers[["item", "concepts", "score"]].to_numpy().tolist() == [
+        ["P / 1", "Add, then halve;Units", 1],
+        ["P / 2", "", 0],
+    ]
+
+
+def test_an_export_is_read_past_cells_that_are_not_marks_and_names_them():
+    gradebook = read(
+        """
+        Student,ID,SIS Login ID,Quiz (1),Essay (2)
+            Points Possible,,,2,4
+        Ann,7,ann,22-mai,B+
+        Bo,8,bo,133,3
+        """
+    )
+    assert marks_of(gradebook.answers) == [("Bo", "Essay", 0.75)]
+    assert all(f"cell {cell} " in " ".join(gradebook.notes) for cell in ("D3", "E3", "D4"))
+    assert gradebook.words == ["B+"]
+
+
+def test_anonymous_responses_are_separate_people():
+    gradebook = read(
+        """
+        Timestamp,Total score,Add,Add [Score],Add [Feedback]
+        2026/11/24 7:05:52 PM PST,1.00 / 1,4,1.00 / 1,
+        2026/11/24 7:06:52 PM PST,0.00 / 1,5,0.00 / 1,
+        """
+    )
+    assert gradebook.answers["student"].tolist() == ["Response in row 2", "Response in row 3"]

@@ -1,0 +1,86 @@
+import pytest
+from builders import merged
+
+from kt_core.gradebooks.export import to_csv
+from kt_core.gradebooks.sheets import File
+from kt_core.records import edits
+from kt_core.records.tagging import read_tags, suggest_tags, tag_table
+
+
+def titled(*titles):
+    header = ",".join(f'"{title}"' for title in titles)
+    return merged(f"Name,{header}\nAnn{',1' * len(titles)}").records
+
+
+def suggested(records):
+    return (
+        suggest_tags(records)["concepts"].reindex(records.questions.index, fill_value="").tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("title", "concepts"),
+    [
+        ("Fractions quiz 1", "Fractions"),
+        ("HW: fractions", "Fractions"),
+        ("Decimals, part 1", "Decimals"),
+        ("Week 3 - Area and perimeter exit ticket", "Area and perimeter"),
+        ("Average speed", "Average speed"),
+        ("Quiz 7.NS.A.1 and 7.RP.A.2b", "7.NS.A.1;7.RP.A.2b"),
+        ("Slope check LT1", "LT 1"),
+        ("Assignment 2 (CO2)", "CO2"),
+        ("Quiz 3", ""),
+        ("Unit 2 test", ""),
+        ("Final exam", ""),
+        ("End-of-term test", ""),
+        ("HW4", ""),
+        ("Q3b", ""),
+    ],
+)
+def test_concepts_come_from_titles_and_none_is_invented(title, concepts):
+    assert suggested(titled(title)) == [concepts]
+
+
+def test_one_concept_gets_one_spelling():
+    assert suggested(titled("Fractions quiz", "HW: fraction", "FRACTIONS 2")) == ["Fractions"] * 3
+
+
+def test_a_question_like_a_tagged_one_gets_its_tags():
+    questions = [
+        "What is 1/2 + 1/4?",
+        "What is 2/3 + 1/6?",
+        "Share 20 in two",
+        "What is 15% of 60?",
+    ]
+    records = merged("student,item,score\n" + "\n".join(f"Ann,{q},1" for q in questions)).records
+    assert suggested(edits.set_tags(records, {1: "Adding", 3: "Sharing"})) == ["", "Adding", "", ""]
+
+
+def test_a_topic_cell_that_was_merged_is_suggested_for_the_columns_it_covered():
+    records = merged("Name,1a,1b,2,3\nTopic,Fractions,,Ratio,\nAnn,1,0,1,1").records
+    assert suggested(records) == ["", "Fractions", "", "Ratio"]
+
+
+def test_the_teachers_tags_and_renames_outlast_the_next_file():
+    sheet = "Name,A,B{}\nTopic,Frac,Dec{}\nAnn,1,0{}"
+    records = edits.set_tags(merged(sheet.format("", "", "")).records, {2: "Decimals; place value"})
+    records = edits.rename_concepts(records, ["Frac"], "Fractions")
+    records = merged(sheet.format(",C", ",frac", ",1"), records=records).records
+    assert records.questions["concepts"].tolist() == [
+        "Fractions",
+        "Decimals;place value",
+        "Fractions",
+    ]
+    records = edits.rename_concepts(records, ["place value"], "decimals")
+    assert edits.concepts_of(records) == ["Decimals", "Fractions"]
+    assert records.questions["concepts"][2] == "Decimals"
+
+
+def test_a_cleared_suggestion_is_not_made_again():
+    assert suggested(edits.set_tags(titled("Poster"), {1: ""})) == [""]
+
+
+def test_tags_pass_from_one_class_to_another():
+    tagged = edits.set_tags(titled("One Q1", "Two Q1", "Gone"), {1: "=A;B", 2: "C", 3: "D"})
+    file = File("tags.csv", to_csv(tag_table(tagged)).encode("utf-8-sig"))
+    assert read_tags(titled("Two Q1", "One Q1"), file) == ({1: "C", 2: "=A;B"}, 1)
