@@ -1,4 +1,4 @@
-"""Accuracy on real classes: python benchmarks/accuracy.py DATA_FOLDER
+"""Accuracy on real classes: python -m benchmarks.accuracy DATA_FOLDER
 
 Each class is fitted alone on its `fit` rows. Every row is then predicted from that student's
 earlier rows, and the `test` rows of a data set's classes are scored together.

@@ -1,4 +1,4 @@
-"""How often 95% intervals hold the truth on simulated classes: python benchmarks/intervals.py"""
+"""How often 95% intervals hold the truth on simulated classes: python -m benchmarks.intervals"""
 
 from typing import Any
 

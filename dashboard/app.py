@@ -1,12 +1,16 @@
 """The entry script, which Streamlit runs before every page."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from dashboard import navigation, session, sidebar
 from dashboard.store import StoreError
 from dashboard.widgets import literal
 
-st.set_page_config(page_title="Mastery Map", page_icon=":material/grid_on:", layout="wide")
+# A built-in icon would be fetched from the internet.
+icon = Path(__file__).with_name("icon.svg").read_text("utf-8")
+st.set_page_config(page_title="Mastery Map", page_icon=icon, layout="wide")
 
 if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1"):
     st.error(

@@ -54,7 +54,7 @@ def opened() -> tuple[ClassInfo, Classroom]:
 
 
 def current() -> tuple[Classroom, View, Bar]:
-    """The open class, as of the chosen moment, and the teacher's bar. Without marks, ends the page."""
+    """The open class, its view as of the chosen moment, and its bar. No marks ends the page."""
     info, classroom = opened()
     if classroom.table.empty:
         _send_to_upload("This class has no marks that count. Upload some.")

@@ -38,7 +38,9 @@ def draw(classes: list[ClassInfo]) -> None:
 def _choose_class(classes: list[ClassInfo]) -> None:
     names = {info.id: info.name for info in sorted(classes, key=lambda info: info.name.casefold())}
     now = st.session_state["info"].id
-    chosen = st.selectbox("Class", names, index=list(names).index(now), format_func=names.get)
+    chosen = st.selectbox(
+        "Class", names, index=list(names).index(now), format_func=names.__getitem__
+    )
     if chosen != now:
         session.open_class(chosen)
         st.rerun()

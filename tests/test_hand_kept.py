@@ -151,7 +151,7 @@ def test_what_the_file_does_not_say_is_asked_and_what_it_says_is_kept():
     with pytest.raises(DateOrderNeeded, match="03/04/2026"):
         read(text, maxima="highest")
     answers = read(text, maxima={"Quiz": 20, "Test": 25}, day_first=True).answers
-    assert answers["score"].tolist() == [0.85, 0.4, 0.5, 0.2]
+    assert answers["score"].tolist() == [0.85, 0.5, 0.4, 0.2]
     assert answers["time"][0] == pd.Timestamp("2026-04-03")
     assert read(text, maxima="highest", day_first=False).answers["time"][0].month == 3
     assert (
@@ -239,3 +239,31 @@ def test_any_table_gives_answers_or_a_plain_error(header, rows):
     assert len(answers)
     assert answers["score"].between(0, 1).all()
     assert (answers[["student", "item"]] != "").all(axis=None)
+
+
+SHAPES = {
+    "students called Max and Min": "Name,Q1 /10\nMax,7\nMin,6\nAnn,5\nBo,9",
+    "unlabelled rows of topics and maxima": "Name,Q1\n,CO1\n,/10\nMax,7\nMin,6\nAnn,5\nBo,9",
+    "labels beside the names": "Name,Class,Q1\n,Out of,10\nMax,7A,7\nMin,7A,6\nAnn,7B,5\nBo,7A,9",
+    "many footers": "Name,Q1\nTotal possible,10\nMax,7\nMin,6\nAnn,5\nBo,9\nRange,4\n% right,68",
+    "two header rows": "Name,Quiz\n,Q1\nMarks,10\nMax,7\nMin,6\nAnn,5\nBo,9",
+    "a title that starts with Name": "Name,Ms Roy\nName,Q1 (/10)\nMax,7\nMin,6\nAnn,5\nBo,9",
+}
+
+
+@pytest.mark.parametrize("text", SHAPES.values(), ids=SHAPES)
+def test_markbooks_of_many_shapes(text):
+    scores = {"Ann": 0.5, "Bo": 0.9, "Max": 0.7, "Min": 0.6}
+    assert marks_of(read(text).answers) == [(name, "Q1", score) for name, score in scores.items()]
+
+
+def test_topics_that_sound_like_other_columns_are_work():
+    answers = read("Name,Time,Data,Mean,Total so far\nOut of,9,9,9,27\nAnn,7½,2,1,10.5").answers
+    assert answers["item"].tolist() == ["Time", "Data", "Mean"]
+
+
+def test_a_second_table_or_a_sideways_one_is_refused():
+    with pytest.raises(GradebookError, match="Row 4 starts a second table"):
+        read("Name,One /10\nAnn,7\n\nName,Two /20\nAnn,9")
+    with pytest.raises(GradebookError, match="students seem to run across"):
+        read("Question,Topic,Max,Ann,Bo\n1a,Ratio,2,1,2")

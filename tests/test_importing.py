@@ -192,3 +192,41 @@ def test_suggested_answers():
     }
     assert suggested_share("A") > suggested_share("b+") > suggested_share("Developing")
     assert pd.isna(suggested_share("late"))
+
+
+def test_weekly_work_of_one_title_is_told_apart_by_date():
+    classroom = (
+        "Last Name,First Name,Email Address,{}\nDate,,,{}\nPoints,,,5,5\nLee,Ann,a@x.example,{}"
+    )
+    first = classroom.format("Ticket,Other", "2026-09-08,", "3,")
+    second = classroom.format("Ticket,Ticket", "2026-09-15,2026-09-08", "1,3")
+    assert merged(first, second).records.answers()["score"].tolist() == [0.6, 0.2]
+
+
+def test_a_log_with_the_same_marks_a_week_later_adds_them():
+    log = "student,item,score,date\n" + "".join(f"s{n},Spelling,{n / 4},{{0}}\n" for n in range(5))
+    assert counts(merged(log.format("2026-09-08"), log.format("2026-09-15"))) == (5, 0, 0, 0)
+
+
+def test_a_remarked_quiz_is_the_same_quiz():
+    def quiz(name, key):
+        rows = (f"S {n},{n % 2 ^ key},{n // 2 % 2},{n // 4 % 2}" for n in range(16))
+        return named(name, "Name,Q1,Q2,Q3\n" + "\n".join(rows))
+
+    assert counts(merged(quiz("quiz.csv", 0), quiz("quiz fixed.csv", 1))) == (0, 16, 32, 0)
+
+
+def test_a_column_with_a_new_title_and_the_same_marks_is_renamed():
+    sheet = "Name,{} /10\nAnn,1\nBo,5\nCy,7\nDi,9"
+    answers = merged(sheet.format("Fractons"), sheet.format("Fractions")).records.answers()
+    assert answers["item"].tolist() == ["Fractions"] * 4
+
+
+def test_namesakes_in_a_new_order_are_suggested_by_their_marks():
+    result = merged("Name,A /9\nAnn,9\nAnn,2", "Name,A /9,B /9\nAnn,2,1\nAnn,9,8")
+    assert (len(result.matches.doubts), *counts(result)) == (2, 2, 0, 2, 0)
+
+
+def test_an_answer_with_a_new_serial_number_is_a_further_attempt():
+    log = "order_id,user_id,problem_id,correct\n{},7,a,1"
+    assert counts(merged(log.format(1), log.format(2))) == (1, 0, 0, 0)

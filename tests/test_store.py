@@ -223,3 +223,14 @@ def test_a_students_export_has_their_marks_and_nobody_elses():
     record = edits.student_record(merged(CANVAS).records, 3)
     assert (set(record["student"]), len(record)) == ({"4103"}, 5)
     assert "login pnotreal03" in record["known_as"].iloc[0]
+
+
+def test_erasure_reaches_titles_short_ids_and_middle_names():
+    class_id = upload(read("Name,Zelda Quux resit\nZelda Quux,1\nAnn Lee,1"))
+    upload(read("ID,Quiz\n101,1"))
+    for student in (1, 3):
+        Store().erase_student(class_id, student)
+    assert b"quux" not in everything_on_disk()
+    upload(read("Name,Test\nZelda M. Quux,1"))
+    upload(read("ID,Test\n101,1"))
+    assert Store().load(class_id).names.tolist() == ["Ann Lee"]

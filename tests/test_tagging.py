@@ -4,7 +4,8 @@ from builders import merged
 from kt_core.gradebooks.export import to_csv
 from kt_core.gradebooks.sheets import File
 from kt_core.records import edits
-from kt_core.records.tagging import read_tags, suggest_tags, tag_table
+from kt_core.records.tag_files import read_tags, tag_table
+from kt_core.records.tagging import suggest_tags
 
 
 def titled(*titles):
@@ -29,6 +30,12 @@ def suggested(records):
         ("Quiz 7.NS.A.1 and 7.RP.A.2b", "7.NS.A.1;7.RP.A.2b"),
         ("Slope check LT1", "LT 1"),
         ("Assignment 2 (CO2)", "CO2"),
+        ("Short division quiz", "Short division"),
+        ("Half-life", "Half-life"),
+        ("World War II test", "World War II"),
+        ("3D shapes homework", "3D shapes"),
+        ("Do Now 9/15", ""),
+        ("Problem Set 4", ""),
         ("Quiz 3", ""),
         ("Unit 2 test", ""),
         ("Final exam", ""),

@@ -126,3 +126,10 @@ def test_one_far_flung_cell_does_not_exhaust_the_memory():
     book.active["XFD1048576"] = 1
     with pytest.raises(GradebookError, match="too large"):
         read_gradebook(saved(book))
+
+
+def test_cells_shown_as_percentages_are_percentages():
+    book = openpyxl.Workbook()
+    for row in (["Name", "Quiz %", "Test"], ["Out of", None, 20], ["Ann", 0.7, 0.85]):
+        book.active.append(row)
+    assert read_gradebook(saved(book)).answers["score"].tolist() == [0.7, 0.85]

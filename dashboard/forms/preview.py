@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.forms.reading import Reading
+from kt_core.records.erasure import Erased
 from kt_core.records.importing import Choices, Differing, Import, import_gradebook
-from kt_core.records.matching import Erased
 from kt_core.records.tables import Records
 from kt_core.wording import count
 
@@ -23,7 +23,8 @@ def preview(reading: Reading, records: Records, erased: Erased) -> tuple[Choices
     sheet = f", sheet “{gradebook.sheet}”" if gradebook.sheet else ""
     st.text(
         f"Read as: {gradebook.format}{sheet}. {count(len(answers), 'mark')} for "
-        f"{count(answers['student'].nunique(), 'student')} on {count(answers['item'].nunique(), 'question')}."
+        f"{count(answers['student'].nunique(), 'student')} on "
+        f"{count(answers['item'].nunique(), 'question')}."
     )
     st.text("\n".join(f"•  {note}" for note in gradebook.notes) or "Nothing was left out.")
     with st.expander("The first marks, as read"):
@@ -83,7 +84,7 @@ def _ask_about_people(reading: Reading, records: Records, result: Import) -> Cho
             "Is",
             options,
             index=list(options).index(doubt.likely or SOMEONE_NEW),
-            format_func=options.get,
+            format_func=options.__getitem__,
             key=f"who {reading.key} {person} {doubt}",
             label_visibility="collapsed",
         )

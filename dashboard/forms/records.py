@@ -25,7 +25,9 @@ def correct(records: Records, student: int, key: str) -> None:
     out_of = marks["points"].fillna(100)
     labels = {row.Index: _mark_label(row) for row in marks[::-1].itertuples()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        mark = st.selectbox("Mark to correct", labels, format_func=labels.get, key=f"mark {key}")
+        mark = st.selectbox(
+            "Mark to correct", labels, format_func=labels.__getitem__, key=f"mark {key}"
+        )
         most = float(out_of[mark])
         value = st.number_input(
             f"Should be, out of {most:g}",
@@ -45,7 +47,7 @@ def merge(records: Records, student: int) -> None:
     others = records.names.drop(student)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         other = st.selectbox("The other record", others.index, None, others.get)
-        if st.button("Merge it into this one", disabled=other is None):
+        if st.button("Merge it into this one", disabled=other is None) and other:
             session.save(
                 "merge of two records", lambda now: edits.merge_students(now, student, other)
             )

@@ -9,7 +9,7 @@ from kt_core.gradebooks import GradebookError
 from kt_core.gradebooks.sheets import File
 from kt_core.records.edits import concepts_of, rename_concepts, set_excluded, set_tags
 from kt_core.records.tables import Records
-from kt_core.records.tagging import read_tags, tag_table
+from kt_core.records.tag_files import read_tags, tag_table
 from kt_core.wording import count
 
 

@@ -73,7 +73,7 @@ def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | st
             names = {info.id: info.name for info in real.values()} | {NEW_CLASS: "A new class"}
             now = st.session_state["info"].id
             index = list(names).index(now if now in real else NEW_CLASS)
-            if chosen := st.selectbox("Add to", names, index, names.get):
+            if chosen := st.selectbox("Add to", names, index, names.__getitem__):
                 return real[chosen]
         taken = [info.name for info in classes]
         suggestion = numbered(pd.Series([*taken, PurePath(upload.name).stem])).iloc[-1]

@@ -78,7 +78,7 @@ def _version(db: sqlite3.Connection) -> int:
 def _advice(what: str, error: sqlite3.DatabaseError) -> str:
     kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        return "The disk is full or cannot be written. Nothing was changed. Free some space and try again."
+        return "The disk is full or cannot be written. Nothing was changed. Free some space."
     if kind in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return "Another window is still saving. Nothing was changed. Try again in a moment."
     if kind in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):

@@ -16,7 +16,8 @@ BATCH = 100_000
 def load(db: sqlite3.Connection, class_id: int) -> Records:
     tables = {}
     for name, columns in SCHEMA.items():
-        query = f"SELECT id, {', '.join(columns)} FROM {name} WHERE class = ? AND died IS NULL ORDER BY id"
+        query = f"SELECT id, {', '.join(columns)} FROM {name} "
+        query += "WHERE class = ? AND died IS NULL ORDER BY id"
         cursor, parts = db.execute(query, [class_id]), [typed(name)]
         while rows := cursor.fetchmany(BATCH):
             part = pd.DataFrame(rows, columns=["id", *columns]).set_index("id").rename_axis(None)

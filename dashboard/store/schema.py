@@ -29,7 +29,8 @@ _FIRST = (
         undoable INTEGER NOT NULL
     )""",
     *(
-        f"CREATE TABLE {table} ({_VERSIONED}, {columns}, PRIMARY KEY (class, id, born)) WITHOUT ROWID"
+        f"CREATE TABLE {table} ({_VERSIONED}, {columns}, "
+        "PRIMARY KEY (class, id, born)) WITHOUT ROWID"
         for table, columns in {
             "students": "student TEXT, name TEXT",
             "aliases": "person INTEGER, kind TEXT, value TEXT, source TEXT",
@@ -37,7 +38,7 @@ _FIRST = (
             "questions": "assessment TEXT, label TEXT, variant TEXT, key TEXT, concepts TEXT, "
             "own_tags INTEGER, excluded INTEGER",
             "marks": "person INTEGER, question INTEGER, score REAL, imported REAL, points REAL, "
-            "time INTEGER",
+            "time INTEGER, serial REAL",
             "renames": "old TEXT, new TEXT",
             "uploads": "digest TEXT",
         }.items()

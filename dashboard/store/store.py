@@ -17,8 +17,8 @@ from kt_core.answers import tidy
 from kt_core.gradebooks.titles import numbered
 from kt_core.insights.verdicts import Bar
 from kt_core.records.edits import aliases_by_student, without_students
-from kt_core.records.matching import Alias, Erased
-from kt_core.records.tables import Records
+from kt_core.records.erasure import Erased
+from kt_core.records.tables import Alias, Records
 
 FOLDER_VARIABLE = "MASTERYMAP_DATA_DIR"
 
@@ -68,10 +68,12 @@ class Store:
             new = edit(old)
             revisions.save(db, class_id, old, new, description)
             # A student who has been let back in is no longer erased.
-            joined = new.aliases[~new.aliases["person"].isin(old.students.index)]
-            hashes = _erased(db).hashes_of(joined[["kind", "value"]].itertuples(index=False))
-            if not simulated:
-                db.executemany("DELETE FROM erased WHERE hash = ?", ([text] for text in hashes))
+            if (erased := _erased(db)).hashes and not simulated:
+                joined = (
+                    a for s, a in aliases_by_student(new).items() if s not in old.students.index
+                )
+                hashes = ([text] for aliases in joined for text in erased.hashes_of(aliases))
+                db.executemany("DELETE FROM erased WHERE hash = ?", hashes)
             return class_id
 
     def undo(self, info: ClassInfo) -> None:
@@ -100,14 +102,13 @@ class Store:
         """The class's undo history goes too, since it holds the student's marks."""
         with self._erasing() as db:
             old = revisions.load(db, _find(db, class_id))
-            _remember(db, class_id, aliases_by_student(old).get(student, []))
+            _remember(db, class_id, [aliases_by_student(old).get(student, [])])
             revisions.save(db, class_id, old, without_students(old, [student]), "")
             revisions.forget_history(db, class_id, "Erased a student")
 
     def erase_class(self, class_id: int) -> None:
         with self._erasing() as db:
-            aliases = db.execute("SELECT kind, value FROM aliases WHERE class = ?", [class_id])
-            _remember(db, class_id, aliases.fetchall())
+            _remember(db, class_id, aliases_by_student(revisions.load(db, class_id)).values())
             db.execute("DELETE FROM classes WHERE id = ?", [class_id])
 
     def backup(self, info: ClassInfo) -> bytes:
@@ -119,12 +120,12 @@ class Store:
             return db.serialize()
 
     def restore(self, backup: bytes, *, with_erased: bool = False) -> tuple[int, int]:
-        """Adds a class, and overwrites none. Returns its id, and how many were left out as erased."""
+        """Adds a class, and overwrites none. Returns its id, and how many erased stayed out."""
         info, records = _unpacked(backup)
         with self._open(write=True) as db:
             erased = Erased() if with_erased or info.simulated else _erased(db)
             gone = [
-                s for s, aliases in aliases_by_student(records).items() if erased.includes(aliases)
+                s for s, aliases in aliases_by_student(records).items() if erased.exactly(aliases)
             ]
             if gone and len(gone) == len(records.students):
                 raise StoreError(
@@ -157,7 +158,7 @@ class Store:
                 db.execute("VACUUM")
             except sqlite3.OperationalError as error:
                 raise StoreError(
-                    "The records are erased, but the file could not be tidied afterwards, so traces "
+                    "The records are erased, but the file could not be tidied, so traces "
                     "may stay in it until the next erasure. Check that the disk is not full."
                 ) from error
 
@@ -201,10 +202,11 @@ def _erased(db: sqlite3.Connection) -> Erased:
     return Erased(salt, frozenset(text for (text,) in db.execute("SELECT hash FROM erased")))
 
 
-def _remember(db: sqlite3.Connection, class_id: int, aliases: Iterable[Alias]) -> None:
+def _remember(db: sqlite3.Connection, class_id: int, students: Iterable[list[Alias]]) -> None:
     if db.execute("SELECT 1 FROM classes WHERE id = ? AND NOT simulated", [class_id]).fetchone():
-        hashes = _erased(db).hashes_of(aliases)
-        db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ([text] for text in hashes))
+        erased = _erased(db)
+        hashes = ([text] for aliases in students for text in erased.hashes_of(aliases))
+        db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", hashes)
 
 
 def _copy(db: sqlite3.Connection, info: ClassInfo, records: Records) -> int:

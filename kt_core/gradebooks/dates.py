@@ -18,7 +18,7 @@ Place = Callable[[int], str]
 
 ISO = r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?"
 YEAR_LAST = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})\b"
-ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)(?:Z| [A-Z]{2,4}T| UTC| GMT| [A-Z]T)? ?(?:[+-]\d\d?(?::?\d\d)?)?$"
+ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)(?:Z| [A-Z]{1,4}T| UTC)? ?(?:[+-]\d\d?(?::?\d\d)?)?$"
 SPREADSHEET_DAY = r"[2-6]\d{4}(?:\.\d+)?"
 YEARS = range(1970, 2100)
 

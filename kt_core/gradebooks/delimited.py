@@ -18,7 +18,7 @@ from kt_core.gradebooks.errors import GradebookError
 from kt_core.gradebooks.limits import MOST_COLUMNS, MOST_SHEET_CELLS, check
 
 AS_THEY_ARE = ("ascii", "utf-8", "utf-8-sig")
-ENCODINGS = (*AS_THEY_ARE, "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030")
+ENCODINGS = (*AS_THEY_ARE, "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 30_000
 

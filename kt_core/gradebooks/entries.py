@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kt_core.arrays import Flags, Ints
+from kt_core.arrays import Flags, Floats, Ints
 from kt_core.gradebooks.cells import column_letter
 from kt_core.gradebooks.errors import quoted
 from kt_core.gradebooks.header import Header
@@ -36,9 +36,8 @@ class Entries:
     def of(cls, header: Header, rows: Rows, works: list[Work]) -> Self:
         body, format_ = rows.body, header.format
         check(len(body) * len(works), MOST_ANSWERS, "marks")
-        if (order := header.find(format_.sort_by)) is not None:
-            keys = header.sheet.column(order)[body].used()
-            body = body[np.argsort(keys.each(_as_numbers), kind="stable")]
+        if format_.sort_by:
+            body = body[np.argsort(_serials(header, body), kind="stable")]
 
         def gathered(role: Role) -> Texts:
             columns = [
@@ -68,8 +67,12 @@ class Entries:
 
     def __getitem__(self, entries: Ints | Flags) -> Self:
         fields = {role: texts[entries] for role, texts in self.fields.items()}
-        chosen = {"row": self.row[entries], "work": self.work[entries]}
-        return replace(self, **chosen, cells=self.cells[entries], fields=fields)
+        row, work, cells = self.row[entries], self.work[entries], self.cells[entries]
+        return replace(self, row=row, work=work, cells=cells, fields=fields)
+
+    def serials(self) -> Floats:
+        """The number that the exporting system gave each answer, or NaN."""
+        return _serials(self.header, self.row)
 
     def place(self, entry: int, role: Role | None = None) -> str:
         """Where an entry's mark is, or its field with this role."""
@@ -83,7 +86,7 @@ class Entries:
         return f"cell {column_letter(column)}{row + 1} (row {row + 1}, column {quoted(title)})"
 
     def _once_each(self) -> Self:
-        """One entry for an answer that is logged once per concept or option, with all its concepts."""
+        """One entry, with all the concepts, for an answer logged once per concept or option."""
         columns = (self.header.find(title) for title in self.header.format.once_per)
         answer = row_codes(
             [self.header.sheet.column(at)[self.row] for at in columns if at is not None]
@@ -154,9 +157,9 @@ def _without_html(texts: pd.Series) -> pd.Series:
     return bare.map(lambda text: " ".join(html.unescape(text).split()))
 
 
-def _as_numbers(texts: pd.Series) -> pd.Series:
-    return (
-        texts.where(texts.str.fullmatch(r"[0-9]+(\.[0-9]*)?"))
-        .astype("float[pyarrow]")
-        .astype(float)
-    )
+def _serials(header: Header, rows: Ints) -> Floats:
+    if (column := header.find(header.format.sort_by)) is None:
+        return np.full(len(rows), np.nan)
+    texts = header.sheet.column(column)
+    digits = texts.values.where(texts.values.str.fullmatch(r"[0-9]+(\.[0-9]*)?"))
+    return digits.astype("double[pyarrow]").to_numpy(float, na_value=np.nan)[texts.codes[rows]]

@@ -18,7 +18,7 @@ class MaximaNeeded(GradebookError):
         self.highest = highest
         """The highest mark in each such column."""
         super().__init__(
-            f"The file does not say what these are marked out of: {listing(map(quoted, highest), 30)}. "
+            f"The file does not say what these are out of: {listing(map(quoted, highest), 30)}. "
             "Add a “Marks available” row or column, or give the maxima."
         )
 

@@ -43,6 +43,7 @@ class Format:
     once_per: tuple[str, ...] = ()
     """Titles of columns that identify an answer, which may then be spread over several rows."""
     sort_by: str = ""
+    """The title of a column that gives each answer a serial number."""
     html: bool = False
 
 
@@ -56,7 +57,10 @@ MOODLE_DISPLAY = (
     "Real|Punkte|Brut|Brute|Valore|Echt|"
     "(?P<percent>Percentage|Prozentsatz|Porcentaje|Pourcentage|Percentuale|Porcentagem)"
 )
-NAME_QUESTION = r"(what('s| is) |enter |please enter )?(your |student |full )*name\d?\W*"
+NAME_QUESTION = (
+    r"(?!name (the|an?|one|two|three|this)\b|.*\bname (of|for)\b|(teacher|class|points|feedback)\b)"
+    r"[^\[\]]{0,22}\b(name\d?|nombre|nom|naam)\b[^\[\]]{0,20}"
+)
 FORMS_SCORE = "Score|Puntuación|Punktzahl|Punkte|Note|Pontuação|Punteggio"
 
 FORMATS = (
@@ -83,7 +87,7 @@ FORMATS = (
     ),
     Format(
         "Canvas quiz",
-        (r"\d+: .*", r"\d+[.,]\d+"),
+        (r"\d+: .*", r"\d+([.,]\d+)?", "id|section|n correct"),
         {Role.OTHER_ID: "sis.id", Role.TIME: "submitted"},
         rf"(?P<key>\d+): (?P<title>.*)\n(?P<points>{NUMBER})",
         paired=True,
@@ -95,7 +99,7 @@ FORMATS = (
         {Role.STUDENT: "Student", Role.OTHER_ID: "SIS User ID", Role.USERNAME: "SIS Login ID"},
         r"(?P<title>.+) \((?P<key>\d+)\)",
         points_row=True,
-        drop_rows={"Student": "Student, Test|Test Student", "SIS Login ID": "[0-9a-f]{40}"},
+        drop_rows={"SIS Login ID": "[0-9a-f]{40}"},
     ),
     Format(
         "Moodle quiz",
@@ -107,12 +111,12 @@ FORMATS = (
     Format(
         "Moodle grader",
         (
-            rf"({MOODLE_ACTIVITY}) ?: .+ \(({MOODLE_DISPLAY})\)|.+ \((Real|Brut)\)|"
+            rf"({MOODLE_ACTIVITY}) ?:.+ \(({MOODLE_DISPLAY})\)|.+ \((Real|Brut)\)|"
             r"Course total \(\w+\)|Last downloaded from .+|Zuletzt aus diesem Kurs geladen",
         ),
         {Role.FIRST_NAME: 0, Role.LAST_NAME: 1},
-        rf"(({MOODLE_ACTIVITY}) ?: )?(?P<title>.+) \(({MOODLE_DISPLAY})\)",
-        not_marks=rf"(?!({MOODLE_ACTIVITY}) ?: )(.+ (total|gesamt)|Totale? .+|Summe .+) \(\w+\)",
+        rf"(({MOODLE_ACTIVITY}) ?: ?)?(?P<title>.+) \(({MOODLE_DISPLAY})\)",
+        not_marks=rf"(?!({MOODLE_ACTIVITY}) ?: ?)(.+ (total|gesamt)|Totale? .+|Summe .+) \(\w+\)",
     ),
     Format(
         "Google Forms",

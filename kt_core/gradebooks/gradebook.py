@@ -18,7 +18,7 @@ class Gradebook:
     questions: pd.DataFrame
     """item, label, variant, assessment, key, concepts."""
     marks: pd.DataFrame
-    """person, question, score, points, time, concepts; in the order answered.
+    """person, question, score, points, time, serial, concepts; in the order answered.
 
     A score of NaN says that the student was excused or absent."""
     title: str
@@ -35,7 +35,7 @@ class Gradebook:
 
 def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFrame) -> pd.DataFrame:
     """The answers table, where `person` and `question` in `marks` are labels of the other two."""
-    columns = {}
+    columns: dict[str, object] = {}
     for table, key in ((questions, "question"), (people, "person")):
         at = table.index.get_indexer(marks[key])
         columns |= {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from kt_core.gradebooks.cells import Sheet, column_letter
 from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
@@ -44,8 +45,11 @@ class Header:
     def hand_kept(self) -> bool:
         return self.format in HAND_KEPT
 
+    def all_matching(self, pattern: str) -> list[int]:
+        return _matching(self.titles, pattern) if pattern else []
+
     def find(self, pattern: str) -> int | None:
-        return next(iter(_matching(self.titles, pattern)), None) if pattern else None
+        return next(iter(self.all_matching(pattern)), None)
 
     def sample(self, column: int) -> list[str]:
         """The first few cells of a column that are not blank."""
@@ -94,44 +98,66 @@ def _as_header(header: Header) -> Header | None:
     """Settles the layout that a row heads, if it heads one."""
     sheet, row, roles = header.sheet, header.row, header.roles
     people = {role: columns[:1] for role, columns in roles.items() if role in IDENTITY}
+    labels = [role_of(cells[0]) for cells in sheet.top[row + 1 : row + 4]]
+    if labels[:2] == [Role.TIME, Role.POINTS] and people.get(Role.EMAIL) == [2]:
+        return Header(
+            sheet, row, CLASSROOM, {Role.LAST_NAME: [0], Role.FIRST_NAME: [1], Role.EMAIL: [2]}
+        )
+
     worded = {role for role, columns in roles.items() if _holds_words(header, columns[0])}
-    if people and header.score_role and (Role.ITEM in roles or Role.ASSESSMENT in worded):
+    if len(roles.get(Role.POINTS, [])) == 2 and not header.score_role:
+        # "Points" beside "Max points" are those gained.
+        roles[Role.MARK] = [roles[Role.POINTS].pop(0)]
+    described = {Role.CONCEPTS, Role.POINTS} & set(labels)
+    if not described and (long := _as_long(header, bool(people), worded)):
+        return long
+    # "Name, Ms Roy" is a title if another header follows before any marks do.
+    filled = [sum(map(bool, cells)) for cells in sheet.top]
+    unmarked = takewhile(
+        lambda cells: not any(parse_mark(c).mark >= 0 for c in cells), sheet.top[row + 1 :]
+    )
+    again = any(role_of(cells[0]) in IDENTITY for cells in unmarked if cells != header.titles)
+    if not people or max(filled[: row + 1]) < 2 or again:
+        return None
+
+    # Time and Data are topics too, so their cells decide.
+    dates = [at for at in roles.get(Role.TIME, []) if _holds_dates(header, at)]
+    per_row = {Role.TIME: dates, Role.IGNORE: roles.get(Role.IGNORE, [])}
+    per_row[Role.ASSESSMENT] = roles[Role.ASSESSMENT][:1] if Role.ASSESSMENT in worded else []
+    total = header.find(FORMS_SHEET.marks)
+    is_form = dates == [0] and total and all(" / " in cell for cell in header.sample(total))
+    per_row = {role: columns for role, columns in per_row.items() if columns}
+    return Header(sheet, row, FORMS_SHEET if is_form else ROW_PER_STUDENT, people | per_row)
+
+
+def _as_long(header: Header, has_student: bool, worded: set[Role]) -> Header | None:
+    roles, titles = header.roles, header.titles
+    has_item = Role.ITEM in roles or Role.ASSESSMENT in worded
+    if has_student and header.score_role and has_item:
         for role in (*SCORES, Role.POINTS, Role.STUDENT, Role.CONCEPTS):
             if len(twins := roles.get(role, [])) > 1:
                 raise LayoutNeeded(
                     f"Columns {listing(map(column_letter, twins))} are all headed like "
-                    f"{quoted(header.titles[twins[0]])}. Remove or rename all but one."
+                    f"{quoted(titles[twins[0]])}. Remove or rename all but one."
                 )
         firsts = {role: at if role == Role.TIME else at[:1] for role, at in roles.items()}
-        return Header(
-            sheet, row, ROW_PER_ANSWER, {Role.ITEM: roles.get(Role.ASSESSMENT, [])} | firsts
-        )
+        firsts.setdefault(Role.ITEM, firsts.get(Role.ASSESSMENT, []))
+        return Header(header.sheet, header.row, ROW_PER_ANSWER, firsts)
 
-    named = {"student": people, "item": Role.ITEM in roles, "score": header.score_role}
+    named = {"student": has_student, "item": Role.ITEM in roles, "score": header.score_role}
     missing = [name for name, present in named.items() if not present]
-    below = {
-        role_of(cells[min(map(min, roles.values()), default=0)])
-        for cells in sheet.top[row + 1 : row + 5]
-    }
-    if len(missing) == 1 and not below & {Role.CONCEPTS, Role.POINTS}:
-        if Role.ITEM in roles or Role.CONCEPTS in worded:
-            raise LayoutNeeded(
-                f"Row {row + 1} heads a table with a row per answer, but it has no column called "
-                f"{quoted(missing[0])}. It needs student, item and score; it has "
-                f"{listing(map(quoted, filter(None, header.titles)), most=10)}."
-            )
-    if not people or not any(sum(map(bool, cells)) > 1 for cells in sheet.top[: row + 1]):
-        return None
-
-    per_row = {role: roles[role] for role in (Role.TIME, Role.IGNORE) if role in roles}
-    per_row |= {role: roles[role] for role in worded & {Role.ASSESSMENT}}
-    labels = [role_of(cells[0]) for cells in sheet.top[row + 1 : row + 3]]
-    format_ = ROW_PER_STUDENT
-    if labels == [Role.TIME, Role.POINTS] and people.get(Role.EMAIL) == [2] and len(people) == 3:
-        format_ = CLASSROOM
-    elif roles.get(Role.TIME) == [0] and (total := header.find(FORMS_SHEET.marks)) is not None:
-        format_ = FORMS_SHEET if all(" / " in cell for cell in header.sample(total)) else format_
-    return Header(sheet, row, format_, people | per_row)
+    if len(missing) == 1 and (Role.ITEM in roles or Role.CONCEPTS in worded):
+        raise LayoutNeeded(
+            f"Row {header.row + 1} heads a table with a row per answer, but it has no column "
+            f"called {quoted(missing[0])}. It needs student, item and score; it has "
+            f"{listing(map(quoted, filter(None, titles)), most=10)}."
+        )
+    if has_item and not has_student and {Role.CONCEPTS, Role.POINTS} & roles.keys():
+        raise GradebookError(
+            f"In row {header.row + 1}, the students seem to run across and the work down. Copy "
+            "the table, paste it transposed, and use that."
+        )
+    return None
 
 
 def _with_roles(header: Header) -> Header:
@@ -169,6 +195,13 @@ def _with_roles(header: Header) -> Header:
 def _holds_words(header: Header, column: int) -> bool:
     cells = header.sample(column)
     return 2 * sum(parse_mark(cell).unreadable for cell in cells) > len(cells)
+
+
+def _holds_dates(header: Header, column: int) -> bool:
+    cells = header.sample(column)
+    return 2 * sum(bool(re.search(r"\d{4}|\d\D+\d+\D+\d|\d:\d\d", cell)) for cell in cells) > len(
+        cells
+    )
 
 
 def _matching(titles: list[str], pattern: str) -> list[int]:

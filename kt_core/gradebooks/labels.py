@@ -36,23 +36,31 @@ SCORES = (Role.SCORE, Role.MARK, Role.PERCENT)
 LABELS = {
     Role.ID: (
         r"((student|pupil|learner|user|candidate|admission|roll) ?)?id|id (number|nummer)|upn|sid|"
-        r"(student|pupil|candidate|admission|roll) (number|no)|numero de id|numero d identification|"
-        r"matrikelnummer"
+        r"(student|pupil|candidate|admission|roll) (number|no)|numero de id|"
+        r"numero d identification|matrikelnummer"
     ),
     Role.EMAIL: (
         r"(student )?e ?mail( ad+res+e?)?|(direccion de )?correo( electronico)?|"
         r"(adresse )?(de )?(courriel|e ?mail)|indirizzo e ?mail|endereco de e ?mail"
     ),
     Role.USERNAME: r"user ?name|login|nombre de usuario|(be)?nutzername|nom d utilisateur",
-    Role.STUDENT: r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling",
-    Role.NAME: r"((student|pupil|learner|full|display) ?(s )?)?names?|nombre( completo)?|nom|nome|naam",
+    Role.STUDENT: (
+        r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling"
+    ),
+    Role.NAME: (
+        r"((student|pupil|learner|full|display) ?(s )?)?names?|nombre( completo)?|nom|nome|naam"
+    ),
     Role.FIRST_NAME: r"(first|given|fore) ?name|first|vorname|prenom|voornaam",
     Role.LAST_NAME: (
         r"(last|family|sur) ?name|last|nachname|apellidos?( s)?|nom de famille|cognome|sobrenome|"
         r"achternaam"
     ),
-    Role.ITEM: r"(item|question|problem|task)s?( (id|number|no|name|title))?|frage|aufgabe|pregunta",
-    Role.CONCEPTS: r"(concept|topic|skill|standard|tag|objective|outcome)s?( (name|s))?|co|th?em[ae]",
+    Role.ITEM: (
+        r"(item|question|problem|task)s?( (id|number|no|name|title))?|frage|aufgabe|pregunta"
+    ),
+    Role.CONCEPTS: (
+        r"(concept|topic|skill|standard|tag|objective|outcome)s?( (name|s))?|co|th?em[ae]"
+    ),
     Role.SCORE: r"score|correct|result|grade|nota|calificacion|puntuacion|bewertung|punktzahl",
     Role.PERCENT: r"percent|percentage|%|(score|mark|result|grade) %",
     Role.MARK: r"marks?|(marks?|points) (gained|earned|awarded|scored)|raw (score|mark)",
@@ -70,16 +78,21 @@ LABELS = {
 _SUMMARY = (
     r"((class|overall|grand|course|term|weighted|running|current|final|group|question) )?"
     r"(totals?|average|avg|mean|median|sum|subtotal)( (marks?|points|score|%|percent|grade))*"
-    r"( (out of )?\d+)?|(final|overall|current|course|letter) (score|grade|mark|points|%)|overall|"
-    r".+ ((sub)?total|average|avg)|summe|gesamt|\w*durchschnitt|mittelwert|"
-    r"(promedio|moyenne|media)( (general|globale?|generale|de la classe?|del? grupo|du groupe))?|"
-    r"totaal|gemiddelde"
+    r"( (out of )?\d+| so far)?|overall|"
+    r"(final|overall|current|course|letter) (score|grade|mark|points|%)|"
+    r".+ ((sub)?total|average|avg)|summe|gesamt|\w*durchschnitt|mittelwert|totaal|"
+    r"(\w+ )?gemiddelde|"
+    r"(promedio|moyenne|media)( (general|globale?|generale|de la clas+e|del? grupo|du groupe))?"
 )
-_SUMMARY_ROW = r"(min|minimum|highest|lowest)( (mark|score))?|facility( index)?|count|std? ?dev"
+_SUMMARY_ROW = (
+    r"(max|min|minimum|highest|lowest)( (mark|score))?|facility( index)?|count|mode|range|"
+    r"weight(ing)?|(std?|standard) ?dev(iation)?|(%|percent|percentage|number) .+"
+)
 _NOT_WORK = (
-    r"class|set|group|section|form|year( group)?|period|gender|sex|age|dob|date of birth|teacher|"
-    r"comments?|notes?|feedback|rank|position|attendance( %)?|absences|no|#|s no|sr no|"
-    r"(target|predicted)( grade)?|sen|send|eal|pp|fsm|phone|house|seat|klasse|clase|classe"
+    r"class|set|(\w+ )?group|section|form|reg|year|period|gender|sex|(\w+ )?age|dob|date of birth|"
+    r"teacher|tutor|comments?|notes?|remarks?|feedback|rank|position|attendance( %)?|"
+    r"absences|days absent|no|#|sr? no|(target|predicted)( grade)?|sen|send|eal|pp|fsm|phone|"
+    r"house|seat|klasse|clas+e"
 )
 
 

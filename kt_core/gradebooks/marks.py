@@ -23,9 +23,10 @@ NUMBER = (
     r"[+-]?(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:\.\d{3})+,\d+|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?"
 )
 MARK = re.compile(rf"({NUMBER}) ?(?:(%)|(?:/|out of|of) ?({NUMBER})|marks?|points?|pts?)?")
+QUARTERS = str.maketrans({"¼": ".25", "½": ".5", "¾": ".75"})
 TICKS = {
-    **dict.fromkeys(("true", "correct", "right", "complete", "✓", "✔"), 1.0),
-    **dict.fromkeys(("false", "incorrect", "wrong", "incomplete", "hint", "✗", "✘"), 0.0),
+    **dict.fromkeys(("true", "correct", "right", "✓", "✔"), 1.0),
+    **dict.fromkeys(("false", "incorrect", "wrong", "hint", "✗", "✘"), 0.0),
 }
 
 
@@ -41,7 +42,7 @@ class Mark(NamedTuple):
 
 
 def parse_mark(cell: str, scale: Scale = TICKS) -> Mark:
-    text = unicodedata.normalize("NFKC", cell).casefold().replace("−", "-")
+    text = unicodedata.normalize("NFKC", cell.translate(QUARTERS)).casefold().replace("−", "-")
     if text in scale:
         return Mark(100 * scale[text], 100.0, percent=True)
     if not (match := MARK.fullmatch(text)) or len(text) > 60:

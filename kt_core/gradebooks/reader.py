@@ -8,6 +8,7 @@ import pandas as pd
 
 from kt_core.answers import OVERALL
 from kt_core.arrays import Ints
+from kt_core.gradebooks.columns import find_work
 from kt_core.gradebooks.dates import parse_dates
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import GradebookError, quoted
@@ -22,10 +23,12 @@ from kt_core.gradebooks.scores import Maxima, read_scores
 from kt_core.gradebooks.sheets import File, Source
 from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.titles import QUESTION_NUMBER
-from kt_core.gradebooks.work import find_work
 from kt_core.wording import listing
 
 MOST_QUESTIONS_IN_A_QUIZ = 100
+FILE_NAME_ENDING = (
+    r"(?i)([ -]+\(?(scores|grades|responses|Quiz Student Analysis Report)\)?)?( ?\(\d+\))?$"
+)
 
 
 def read_gradebook(
@@ -40,7 +43,7 @@ def read_gradebook(
     """Read a path, bytes or a binary file. docs/files.md lists the formats.
 
     The options apply only where the file does not say. `maxima` maps a column or question to its
-    marks available, or is "highest" to use the best mark in each. `sheet` picks one of a workbook's,
+    marks available, or is "highest" to use the best mark in each. `sheet` names one to read,
     `scale` maps letters and words to shares from 0 to 1, and `columns` maps titles that were not
     recognised to what they hold, such as "student". Raises GradebookError if the file is faulty,
     or ambiguous without an option.
@@ -72,7 +75,11 @@ def read_gradebook(
 
     order = _chronological(person, time)
     marks = {"person": person, "question": question[kept], "time": time}
-    marks |= {"score": scores.score[kept], "points": scores.points[kept]}
+    marks |= {
+        "score": scores.score[kept],
+        "points": scores.points[kept],
+        "serial": entries.serials(),
+    }
     table = pd.DataFrame({name: values[order] for name, values in marks.items()}, copy=False)
     return Gradebook(
         format=header.format.name,
@@ -136,10 +143,10 @@ def _is_unnamed_quiz(header: Header, questions: pd.DataFrame, marks: pd.DataFram
 
 
 def _title(file: File, header: Header) -> str:
-    """The line above the header, or the file's name without the browser's "(1)"."""
+    """The line above the header, or the file's name without what systems add to it."""
     above = [[cell for cell in row if cell] for row in header.sheet.top[: header.row]]
     lone = [cells[0] for cells in above if len(cells) == 1]
-    stem = re.sub(r" ?\(\d+\)$", "", PurePath(file.name).stem).replace("_", " ")
+    stem = re.sub(FILE_NAME_ENDING, "", PurePath(file.name).stem.replace("_", " "))
     sheet = (
         ""
         if re.fullmatch(r"(?i)(\w+ ?\d|raw ?report.*)?", header.sheet.name)

@@ -25,7 +25,7 @@ def identify(entries: Entries, notes: list[str]) -> tuple[Ints, pd.DataFrame]:
     header = entries.header
     new_row = np.diff(entries.row, prepend=-1) != 0
     rows = entries.row[new_row]
-    columns = {role: Texts.constant("", len(rows)) for role in IDENTITY}
+    columns: dict[str, Texts] = {role: Texts.constant("", len(rows)) for role in IDENTITY}
     for role in IDENTITY:
         for at in reversed(header.roles.get(role, [])):
             column = header.sheet.column(at)[rows].changed(
@@ -58,7 +58,7 @@ def identify(entries: Entries, notes: list[str]) -> tuple[Ints, pd.DataFrame]:
         occasion = row_codes(when) if when else np.zeros(len(rows))
         people["student"] = _namesakes_apart(people, occasion, rows, header.hand_kept, notes)
 
-    merged, students = pd.factorize(people["student"])
+    merged = pd.factorize(people["student"])[0]
     people = people.replace("", None).groupby(merged).first().fillna("").astype("str")
     people["anonymous"] = nameless.groupby(merged).first()
     return merged[person][np.cumsum(new_row) - 1], people
@@ -112,8 +112,8 @@ def _namesakes_apart(
     if typed and (clash := (repeat > 0) & has_id).any():
         first, second = rows[student == student[clash.idxmax()]][:2] + 1
         raise GradebookError(
-            f"Rows {first} and {second} both have the id {quoted(student[clash.idxmax()])}. Correct "
-            "the id, or put that student’s marks on one row."
+            f"Rows {first} and {second} both have the id {quoted(student[clash.idxmax()])}. "
+            "Correct the id, or put that student’s marks on one row."
         )
     if not (namesake := (repeat > 0) & ~has_id).any():
         return student

@@ -10,6 +10,7 @@ import pandas as pd
 from kt_core.arrays import Flags, Floats
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import GradebookError, MaximaNeeded, ScaleNeeded, quoted
+from kt_core.gradebooks.formats import ROW_PER_ANSWER
 from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.marks import Scale, parse_marks
 from kt_core.gradebooks.texts import Texts
@@ -19,7 +20,7 @@ Maxima = Mapping[str, float] | Literal["highest"] | None
 
 MOST_CREDIT_TYPED = 1.5
 MOST_CREDIT_EXPORTED = 5.0
-"""Up to these multiples of the maximum is extra credit. Beyond them the cell is taken for a fault."""
+"""Up to these multiples of the maximum is extra credit. Beyond them it is taken for a fault."""
 MOST_WORDS = 30
 
 
@@ -41,45 +42,31 @@ def read_scores(
         raise GradebookError("Each share in the scale must be from 0 to 1.")
     marks = parse_marks(entries.cells, scale)
     words = _report_unreadable(entries, marks, notes)
-    if (
-        blank := int((marks["mark"].isna() & ~marks["unreadable"]).sum())
-    ) and not entries.header.format.once_per:
-        notes.append(
-            f"Left out {count(blank, 'blank, absent or ungraded mark')}. None counts as zero."
-        )
+    if blank := int((marks["mark"].isna() & ~marks["unreadable"]).sum()):
+        notes.append(f"Left out {count(blank, 'blank or ungraded mark')}. None counts as zero.")
 
-    points = _points(entries, marks["mark"].notna())
-    maximum = marks["out_of"].copy()
-    maximum[maximum.isna() & np.array([work.percent for work in entries.works])[entries.work]] = 100
-    bare = marks["mark"].notna() & maximum.isna()
-    if entries.header.score_role == Role.SCORE or (
-        entries.header.score_role and entries.header.hand_kept
-    ):
-        if not _are_marks(entries, marks["mark"][bare], points[bare]):
-            maximum[bare] = 1
-        elif bare.any():
-            notes.append(
-                f"Read {quoted(entries.works[0].heading)} as marks out of those available."
-            )
-    own = marks["out_of"].mask(marks["percent"])
-    points = points.fillna(own)
-    if (unknown := bare & maximum.isna() & points.isna()).any():
+    points = _points(entries, marks["mark"].notna()).fillna(marks["out_of"].mask(marks["percent"]))
+    bare = marks["mark"].where(marks["out_of"].isna())
+    # Besides a cell such as 7/10, a column can say what its numbers are out of.
+    maximum = marks["out_of"].fillna(_column_scale(entries, questions, bare, points, notes))
+    if (unknown := bare.notna() & maximum.isna() & points.isna()).any():
         # Where a column has cells such as 6/10, and they agree, a bare 7 is out of 10 too.
-        beside = own.groupby(questions.codes)
+        beside = points.groupby(questions.codes)
         points = points.fillna(beside.transform("max").where(beside.transform("nunique") == 1))
         unknown &= points.isna()
+        highest, fine = _highest_and_fine(bare.where(unknown), questions)
         in_percent = marks["percent"].groupby(questions.codes).transform("any")
-        highest = marks["mark"].where(unknown).groupby(questions.codes).transform("max")
-        fine = (unknown & (marks["mark"] % 0.25 != 0)).groupby(questions.codes).transform("any")
         # Numbers up to 1 are shares if that is all the file has, or if no marking is so fine.
         only_shares = not (highest > 1).any() and not in_percent[unknown].any()
-        shares = (
-            unknown & (highest <= 1) & (fine | only_shares) & ~_is_given(entries, questions, maxima)
-        )
+        given = _given(entries, questions, maxima)
+        shares = unknown & (highest <= 1) & (fine | only_shares) & given.isna()
         maximum[shares] = 1
-        points[unknown & ~shares] = _supplied(
-            entries, questions, highest, unknown & ~shares, maxima
-        )
+        if maxima == "highest":
+            given = highest.mask(highest <= 0, 1)
+        if (lacking := unknown & ~shares & given.isna()).any():
+            best = highest[lacking].groupby(questions.codes[lacking]).max()
+            raise MaximaNeeded(best.groupby(questions.values, sort=False).max().to_dict())
+        points = points.mask(unknown & ~shares, given)
     maximum = maximum.fillna(points).mask(points == 0, 0)
 
     if unscored := int(((maximum == 0) & marks["mark"].notna()).sum()):
@@ -88,6 +75,33 @@ def read_scores(
     if np.isnan(score).all():
         raise GradebookError("The file has no marks in it. Check that the work has been marked.")
     return Scores(score, points.to_numpy(), marks["excused"].to_numpy(), words)
+
+
+def _column_scale(
+    entries: Entries, questions: Texts, bare: pd.Series, points: pd.Series, notes: list[str]
+) -> pd.Series:
+    """100 for percentages, 1 for shares, and NaN for marks."""
+    header = entries.header
+    percent = np.array([work.percent for work in entries.works])[entries.work]
+    scale = pd.Series(np.where(percent, 100.0, np.nan))
+    if not percent.any() and (header.score_role == Role.SCORE or header.format is ROW_PER_ANSWER):
+        if not _are_marks(entries, bare.dropna(), points[bare.notna()]):
+            return scale.fillna(1)
+        notes.append(f"Read {quoted(entries.works[0].heading)} as marks out of those available.")
+    if percent.any() or (header.hand_kept and header.sheet.name):
+        # A workbook holds a cell that shows 70% as 0.7.
+        highest, fine = _highest_and_fine(bare, questions)
+        shares = (highest <= MOST_CREDIT_TYPED) & (percent | (fine & (points >= 5)))
+        if (shares := shares & bare.notna() & (highest > 0)).any():
+            notes.append(f"Read numbers such as 0.7 as 70%, from {entries.place(shares.idxmax())}.")
+        scale[shares] = 1
+    return scale
+
+
+def _highest_and_fine(marks: pd.Series, questions: Texts) -> tuple[pd.Series, pd.Series]:
+    """For each entry's question: the highest mark, and whether any is finer than a half."""
+    fine = (marks % 0.5 > 0).groupby(questions.codes).transform("any")
+    return marks.groupby(questions.codes).transform("max"), fine
 
 
 def _report_unreadable(entries: Entries, marks: pd.DataFrame, notes: list[str]) -> list[str]:
@@ -104,8 +118,8 @@ def _report_unreadable(entries: Entries, marks: pd.DataFrame, notes: list[str]) 
         slips = bad if entries.header.score_role else bad[cells.matches(r".*\d.*")]
         if len(slips):
             raise GradebookError(
-                f"In {entries.place(slips[0])}, {quoted(entries.cells.at(slips[0]))} is not a mark. "
-                "Write a number such as 7, 7/10 or 70%, or leave it blank."
+                f"In {entries.place(slips[0])}, {quoted(entries.cells.at(slips[0]))} is not a "
+                "mark. Write a number such as 7, 7/10 or 70%, or leave it blank."
             )
     shown = (f"{quoted(entries.cells.at(entry))} in {entries.place(entry)}" for entry in bad[:20])
     more = f", and {len(bad) - 20:,} more" if len(bad) > 20 else ""
@@ -138,14 +152,16 @@ def _are_marks(entries: Entries, bare: pd.Series, points: pd.Series) -> bool:
     if above > len(telling) / 2 or (above > 2 and above > (telling < 1).sum()):
         return True
     raise GradebookError(
-        f"In {entries.place(over.idxmax())}, {quoted(entries.cells.at(over.idxmax()))} is more than "
-        "1, though the other scores are shares from 0 to 1. Correct it, or call the column “mark” "
-        "if it holds marks."
+        f"In {entries.place(over.idxmax())}, {quoted(entries.cells.at(over.idxmax()))} is more "
+        "than 1, though the other scores are shares from 0 to 1. Correct it, or call the column "
+        "“mark” if it holds marks."
     )
 
 
 def _given(entries: Entries, questions: Texts, maxima: Maxima) -> pd.Series:
     """The caller's maximum for each entry, by its question or by its column's heading."""
+    if isinstance(maxima, str) and maxima != "highest":
+        raise GradebookError('maxima must be "highest" or a mapping of column to marks.')
     given = pd.Series(maxima if isinstance(maxima, Mapping) else {}, dtype=float)
     if len(bad := given[~given.between(0, np.inf, inclusive="neither")]):
         raise GradebookError(f"The maximum for {quoted(bad.index[0])} must be more than 0.")
@@ -153,24 +169,6 @@ def _given(entries: Entries, questions: Texts, maxima: Maxima) -> pd.Series:
     return pd.Series(questions.each(lambda names: given.reindex(names))).fillna(
         pd.Series(by_heading)
     )
-
-
-def _is_given(entries: Entries, questions: Texts, maxima: Maxima) -> pd.Series:
-    return _given(entries, questions, maxima).notna()
-
-
-def _supplied(
-    entries: Entries, questions: Texts, highest: pd.Series, needed: pd.Series, maxima: Maxima
-) -> pd.Series:
-    if maxima == "highest":
-        return highest.mask(highest <= 0, 1)
-    if isinstance(maxima, str):
-        raise GradebookError('maxima must be "highest" or a mapping of column to marks.')
-    given = _given(entries, questions, maxima)
-    if (lacking := (needed & given.isna()).to_numpy()).any():
-        best = highest[lacking].groupby(questions.codes[lacking]).max()
-        raise MaximaNeeded(best.groupby(questions.values, sort=False).max().to_dict())
-    return given
 
 
 def _within_range(

@@ -1,6 +1,6 @@
 """A column of text held as its distinct values, so that a million rows cost little to parse."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -96,8 +96,8 @@ class Texts:
         return pd.Series(self.values.array.take(self.codes))
 
 
-def combinations(columns: dict[str, Texts]) -> tuple[Ints, pd.DataFrame]:
-    """The distinct rows of some columns, in order of appearance, and each entry's row among them."""
+def combinations(columns: Mapping[Any, Texts]) -> tuple[Ints, pd.DataFrame]:
+    """The distinct rows of some columns, in order of appearance, and each entry's among them."""
     codes = row_codes(list(columns.values()))
     first = first_entries(codes)
     return codes, pd.DataFrame({name: column[first].series() for name, column in columns.items()})

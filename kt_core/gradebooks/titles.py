@@ -4,13 +4,16 @@ import re
 
 import pandas as pd
 
-QUESTION_NUMBER = r"(?i:(?:q|qu|question|f|p)?\.? ?\d{1,3}(?:\.\d{1,2})? ?(?:\(?[a-h]\)?)? ?(?:\(?[ivx]{1,4}\)?)?)"
+QUESTION_NUMBER = (
+    r"(?i:(?:q|qu|question|f|p)?\.? ?\d{1,3}(?:\.\d{1,2})? ?"
+    r"(?:\(?[a-h]\)?)? ?(?:\(?[ivx]{1,4}\)?)?)"
+)
 """Q1, 3a, 4(ii): a label that means nothing without its assessment."""
 _FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "()[]/"}
 _AMOUNT = r"(\d+(?:[.,]\d+)?)"
 _MAXIMUM = re.compile(
     rf"(?i)(.+?)(?: ?[(\[](?:/ ?|out of |max\.?:? ?){_AMOUNT}[)\]]| ?[(\[]{_AMOUNT} ?"
-    rf"(?:marks?|points?|pts?)[)\]]|(?: /| out of |(?<=[^\W\d])/) ?{_AMOUNT})"
+    rf"(?:marks?|points?|pts?|p|punkte|puntos)[)\]]|(?: /| out of |(?<=[^\W\d])/) ?{_AMOUNT})"
 )
 
 
@@ -18,7 +21,9 @@ def split_maximum(title: str) -> tuple[str, str, bool]:
     """The title proper, the marks available if it states them, and whether it says percent."""
     if match := _MAXIMUM.fullmatch(title.translate(_FULL_WIDTH)):
         return match[1], match[match.lastindex or 0], False
-    if match := re.fullmatch(r"(.+?) ?(?:\(%\)|(?<!\d)%|(?<= )%)", title):
+    if match := re.fullmatch(
+        r"(?i)(.+?)(?: ?\(%\)|(?<!\d) ?%| %|(?<=\d) (?:percent|percentage|pct))", title
+    ):
         return match[1], "", True
     return title, "", False
 

@@ -15,6 +15,7 @@ from kt_core.gradebooks.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, che
 from kt_core.wording import listing
 
 ZIP, OLD_EXCEL = SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ARCHIVE_FAULTS = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError)
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
@@ -46,7 +47,7 @@ class Workbook:
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             merges = list(_ods_merges(self._ods, name)) if self._ods else sheet.merged_cell_ranges
         rows = [[_text(cell) for cell in row] for row in cells]
-        # A topic merged across columns heads each of them. A merged mark or page title stays single.
+        # A topic merged across columns heads each of them. A merged mark or title stays single.
         for (top, left), (_, right) in merges:
             if top < min(len(rows), TOP_ROWS) and left < len(row := rows[top]):
                 is_title = left == 0 or isinstance(cells[top][left], int | float)
@@ -86,9 +87,7 @@ def _plain_errors() -> Iterator[None]:
         yield
     except GradebookError:
         raise
-    except (
-        CalamineError, BadZipFile, ParseError, zlib.error, OSError, EOFError, RuntimeError, ValueError
-    ) as error:  # fmt: skip
+    except (CalamineError, ParseError, ValueError, *ARCHIVE_FAULTS) as error:
         raise GradebookError(
             "This workbook is damaged, is locked with a password, or is too large. Open it, save "
             "the marks again as XLSX or CSV without a password, and use that."

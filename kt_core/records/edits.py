@@ -1,13 +1,14 @@
 """The changes that a teacher makes by hand."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from kt_core.answers import OVERALL, split_concepts
-from kt_core.records.matching import Alias
-from kt_core.records.tables import TIME, Records
+from kt_core.records.pairing import without_twins
+from kt_core.records.tables import TIME, Alias, Records
 
 
 def concepts_of(records: Records) -> list[str]:
@@ -87,25 +88,36 @@ def merge_students(records: Records, keep: int, other: int) -> Records:
     if keep == other or not {keep, other} <= set(records.students.index):
         raise ValueError("Choose two different students.")
     marks = records.marks.replace({"person": {other: keep}})
-    # A mark that came in under both records is one mark.
-    cell = ["question", "time", "imported"]
-    both = records.marks[records.marks["person"].isin([keep, other])]
-    both = both.assign(nth=both.groupby(["person", *cell], dropna=False).cumcount())
     return replace(
         records,
         students=records.students.drop(other),
         aliases=records.aliases.replace({"person": {other: keep}}),
-        marks=marks.drop(both.index[both.duplicated([*cell, "nth"])]),
+        marks=without_twins(marks, records.marks["person"]),
     )
 
 
 def without_students(records: Records, students: Collection[int]) -> Records:
+    """Their names also go from titles, such as that of a file called "Ann Lee resit"."""
+    gone = records.students.index.isin(students)
+    names = (name.split(",")[::-1] for name in records.students["name"][gone])
+    spelt = [
+        r"\W+".join(map(re.escape, words)) for n in names if len(words := " ".join(n).split()) > 1
+    ]
+    pattern = re.compile("|".join(spelt) or "(?!)", re.IGNORECASE)
+
+    def scrubbed(texts: pd.Series) -> pd.Series:
+        return texts.map(lambda text: pattern.sub("(erased)", text)).astype("str")
+
+    questions = records.questions.copy()
+    questions[["assessment", "label"]] = questions[["assessment", "label"]].apply(scrubbed)
+    assessments = records.assessments.assign(title=scrubbed(records.assessments["title"]))
     return replace(
         records,
-        students=records.students[~records.students.index.isin(students)],
+        students=records.students[~gone],
         aliases=records.aliases[~records.aliases["person"].isin(students)],
         marks=records.marks[~records.marks["person"].isin(students)],
-        uploads=records.uploads[:0],
+        questions=questions,
+        assessments=assessments.drop_duplicates("title"),
     )
 
 

@@ -8,14 +8,13 @@ from enum import StrEnum
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
-from kt_core.gradebooks.titles import QUESTION_NUMBER, numbered
-from kt_core.records.edits import with_renames
-from kt_core.records.matching import Erased, Matches, alias_rows, match_people
-from kt_core.records.pairing import pair_marks
+from kt_core.gradebooks.formats import ROW_PER_ANSWER
+from kt_core.gradebooks.titles import numbered
+from kt_core.records.erasure import Erased
+from kt_core.records.matching import Matches, alias_rows, match_people
+from kt_core.records.pairing import pair_marks, without_twins
+from kt_core.records.recognising import suggested_title, with_questions
 from kt_core.records.tables import Records
-
-SAME_UNDER_ITS_TITLE, SAME_UNDER_ANOTHER = 0.9, 0.98
-"""The share of marks that must agree for an unnamed quiz to be one that the class has."""
 
 
 class Differing(StrEnum):
@@ -64,30 +63,37 @@ def import_gradebook(
 ) -> Import:
     choices, erased = choices or Choices(), erased or Erased()
     title = " ".join(choices.title.split()) or gradebook.title
-    matches = match_people(records, gradebook, title, erased)
+    matches = match_people(records, gradebook, erased)
     student_of = dict(matches.sure)
     for person, doubt in matches.doubts.items():
         if (chosen := choices.students.get(person, doubt.likely)) in doubt.candidates:
             student_of[person] = chosen
     if gradebook.title and not choices.title.strip():
-        title = _suggested_title(records, gradebook, student_of)
+        title = suggested_title(records, gradebook, student_of)
 
     marked = gradebook.marks["person"][gradebook.marks["score"].notna()].unique()
     unknown = [person for person in sorted(marked.tolist()) if person not in student_of]
     gone = [person for person in unknown if erased.includes(matches.aliases[person])]
     joining = [person for person in unknown if person not in gone or person in choices.welcome_back]
     after, students = _with_students(records, gradebook, matches, student_of, joining)
-    after, questions = _with_questions(after, gradebook, title)
+    after, questions = with_questions(after, gradebook, title, students)
 
     incoming = gradebook.marks[gradebook.marks["person"].isin(students.index)]
     incoming = incoming.assign(
         person=incoming["person"].map(students), question=incoming["question"].map(questions)
     )
-    digest = _digest(incoming)
+    if not students.is_unique:
+        incoming = without_twins(incoming, gradebook.marks["person"][incoming.index])
+    digest = _digest(gradebook)
     seen = digest in records.uploads["digest"].to_numpy()
     # An older export, uploaded again, must not bring back marks that a newer one corrected.
     differing = choices.differing or (Differing.KEEP if seen else Differing.REPLACE)
-    paired = pair_marks(incoming, records.marks, after.questions["assessment"])
+    paired = pair_marks(
+        incoming,
+        records.marks,
+        after.questions["assessment"],
+        is_log=gradebook.format == ROW_PER_ANSWER.name,
+    )
     theirs, ours = incoming.loc[paired.index].set_axis(paired), records.marks.loc[paired]
     differs = theirs["score"].round(4) != ours["imported"].round(4)
     redated = theirs["time"].notna() & (theirs["time"] != ours["time"]) & (not seen)
@@ -101,6 +107,10 @@ def import_gradebook(
     marks.loc[theirs.index[redated], "time"] = theirs["time"][redated]
     if differing == Differing.RESIT:
         fresh = incoming.drop(paired.index[~differs.to_numpy()])
+    elif seen and differing == Differing.KEEP:
+        # Nor must it bring back marks that were withdrawn.
+        known = fresh["person"].isin(records.students.index)
+        fresh = fresh[~(known & fresh["question"].isin(records.questions.index))]
     fresh = fresh.dropna(subset="score")
     after = replace(after, marks=marks.dropna(subset="score"))
     after = after.extended("marks", fresh.assign(imported=fresh["score"]))
@@ -136,38 +146,6 @@ def combine(gradebooks: Sequence[Gradebook]) -> tuple[pd.DataFrame, list[str]]:
     return records.answers(), notes
 
 
-def _suggested_title(records: Records, gradebook: Gradebook, student_of: dict[int, int]) -> str:
-    """File names prove nothing: the same quiz comes under new ones, and new quizzes under old."""
-    labels = gradebook.questions["label"]
-    marks = gradebook.marks.assign(
-        person=gradebook.marks["person"].map(student_of).astype(float),
-        label=gradebook.marks["question"].map(labels),
-    )
-    questions = records.questions[records.questions["label"].isin(labels)]
-    saved = records.marks.join(questions[["label", "assessment"]], on="question", how="inner")
-    both = saved.reset_index(names="id").merge(marks, on=["person", "label"], suffixes=("", "_new"))
-    same_time = both["time"] == both["time_new"]
-    to_the_minute = same_time & (both["time"] != both["time"].dt.normalize())
-    same_mark = both["imported"].round(4) == both["score_new"].round(4)
-    undated = both["time"].isna() | both["time_new"].isna()
-    agrees = to_the_minute | (same_mark & (same_time | undated))
-    share = agrees.groupby([both["assessment"], both["id"]]).any().groupby(level=0).mean()
-
-    title, worded = gradebook.title, not labels.str.fullmatch(QUESTION_NUMBER).all()
-    if title in share.index and (worded or share[title] >= SAME_UNDER_ITS_TITLE):
-        return title
-    numbered_title = share.index.str.startswith(f"{title} (") if len(share) else False
-    likely = share[
-        (share >= SAME_UNDER_ANOTHER) | (numbered_title & (share >= SAME_UNDER_ITS_TITLE))
-    ]
-    if len(likely := likely.drop("", errors="ignore")):
-        return likely.idxmax()
-    if title not in share.index and title in questions["assessment"].to_numpy():
-        return title  # The same questions for other students: the absentees have sat it.
-    parts = records.questions.query("label != assessment")["assessment"].drop_duplicates()
-    return numbered(pd.Series([*parts, title], dtype="str")).iloc[-1]
-
-
 def _with_students(
     records: Records,
     gradebook: Gradebook,
@@ -192,63 +170,9 @@ def _with_students(
     return replace(after, students=table).extended("aliases", rows), students
 
 
-def _with_questions(
-    records: Records, gradebook: Gradebook, title: str
-) -> tuple[Records, pd.Series]:
-    spelling = {known.casefold(): known for known in records.assessments["title"]}
-    titles = gradebook.questions["assessment"].replace("", title)
-    incoming = gradebook.questions.assign(
-        assessment=titles.map(lambda name: spelling.get(name.casefold(), name)).astype("str"),
-        concepts=with_renames(records, gradebook.questions["concepts"]),
-        own_tags=False,
-        excluded=False,
-    )
-    whole = gradebook.questions["label"] == gradebook.questions["assessment"]
-    incoming["label"] = incoming["label"].mask(whole, incoming["assessment"])
-
-    def keys(rows: pd.DataFrame) -> list[tuple[int, tuple, tuple]]:
-        """The system's id, which for a quiz's question counts within the quiz; and the title."""
-        return [
-            (at, (key, "" if label == assessment else assessment), (assessment, label, variant))
-            for at, assessment, label, variant, key in rows[
-                ["assessment", "label", "variant", "key"]
-            ].itertuples()
-        ]
-
-    saved = records.questions.copy()
-    by_key = {key: at for at, key, _ in keys(saved) if key[0]}
-    by_title = {named: at for at, _, named in reversed(keys(saved))}
-    found = {at: by_key[key] for at, key, _ in keys(incoming) if key in by_key}
-    taken = set(found.values())
-    for at, key, named in keys(incoming):
-        twin = by_title.get(named)
-        # Two ids from one system are two pieces of work, whatever they are called.
-        if at not in found and twin is not None and twin not in taken:
-            if not key[0] or _system(key[0]) != _system(saved["key"][twin]):
-                found[at] = twin
-
-    tags = incoming["concepts"][list(found)].set_axis(list(found.values()))
-    tags = tags[(tags != "") & ~tags.index.duplicated() & ~saved["own_tags"][tags.index]]
-    saved.loc[tags.index, "concepts"] = tags
-    fresh = incoming.drop(list(found))
-    found |= dict(zip(fresh.index, records.next_ids("questions", len(fresh)), strict=True))
-    new_titles = fresh["assessment"][
-        ~fresh["assessment"].isin(records.assessments["title"])
-    ].unique()
-    first = records.assessments["position"].to_numpy().max(initial=0) + 1
-    assessments = {
-        "title": new_titles,
-        "day": pd.NaT,
-        "position": range(first, first + len(new_titles)),
-    }
-    after = replace(records, questions=saved).extended("questions", fresh)
-    return after.extended("assessments", pd.DataFrame(assessments)), pd.Series(found, dtype="int64")
-
-
-def _system(key: str) -> str:
-    return key.rpartition(" ")[0]
-
-
-def _digest(marks: pd.DataFrame) -> str:
-    rows = pd.util.hash_pandas_object(marks[["person", "question", "score", "time"]], index=False)
+def _digest(gradebook: Gradebook) -> str:
+    """The same for the same marks, in any order and under any file name."""
+    answers = gradebook.answers[["student", "item", "score", "time"]]
+    serial = gradebook.marks["serial"][gradebook.marks["score"].notna()].to_numpy()
+    rows = pd.util.hash_pandas_object(answers.assign(serial=serial), index=False)
     return hashlib.sha256(rows.sort_values().to_numpy().tobytes()).hexdigest()

@@ -1,9 +1,6 @@
 """Which of a class's students each person in a file is: by id, then email, then name."""
 
-import hashlib
-import hmac
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -11,34 +8,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
+from kt_core.gradebooks.formats import HAND_KEPT
 from kt_core.gradebooks.labels import Role, plain
-from kt_core.records.tables import Records
+from kt_core.records.erasure import SHORTEST_TELLING_ID, Erased
+from kt_core.records.tables import Alias, Records
 
-Alias = tuple[str, str]
-"""A kind (id, email, login or name) and its value."""
+Kinds = dict[str, set[str]]
+"""A person's aliases, by kind."""
 
-SHORTEST_TELLING_ID = 4
-"""Shorter ids are often row numbers, which the next class will have too."""
 MOST_COMPARISONS = 200_000
 LIKENESS = 0.85
-
-
-@dataclass(frozen=True)
-class Erased:
-    """All that stays of erased students: salted hashes of what they were known by."""
-
-    salt: bytes = b""
-    hashes: frozenset[str] = frozenset()
-
-    def hashes_of(self, aliases: Iterable[Alias]) -> set[str]:
-        return {
-            hmac.new(self.salt, f"{kind}:{value}".encode(), hashlib.sha256).hexdigest()
-            for kind, value in aliases
-            if kind != "id" or len(value) >= SHORTEST_TELLING_ID
-        }
-
-    def includes(self, aliases: Iterable[Alias]) -> bool:
-        return bool(self.hashes) and not self.hashes.isdisjoint(self.hashes_of(aliases))
 
 
 class Doubt(NamedTuple):
@@ -62,9 +41,9 @@ def name_key(name: str) -> str:
     return plain(f"{first} {last}") or name
 
 
-def aliases_of(person: dict[str, str], title: str) -> list[Alias]:
+def aliases_of(person: dict[str, str]) -> list[Alias]:
     if person["anonymous"]:
-        return [("id", f"{title}: {person['student']}")]
+        return [("id", f"{person['student']} at {person['first']}")]
     name = person["name"]
     # A lone "S0042" is an id, though the file heads it "Student".
     ids = [person[Role.ID], person[Role.OTHER_ID], name if _is_code(name) else ""]
@@ -80,80 +59,134 @@ def aliases_of(person: dict[str, str], title: str) -> list[Alias]:
     return [alias for alias in dict.fromkeys(aliases) if alias[1]]
 
 
-def match_people(records: Records, gradebook: Gradebook, title: str, erased: Erased) -> Matches:
-    people = gradebook.people.to_dict("index")
-    found = Matches({at: aliases_of(person, title) for at, person in people.items()})
-    holders: dict[Alias, list[int]] = defaultdict(list)
-    known: dict[int, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for student, kind, value, source in records.aliases.itertuples(index=False):
-        if student not in holders[kind, value]:
-            holders[kind, value].append(student)
-        known[student][kind].add(value)
-        if kind == "id" and source == gradebook.format:
-            known[student]["id here"].add(value)
+def match_people(records: Records, gradebook: Gradebook, erased: Erased) -> Matches:
+    first = gradebook.marks.groupby("person")["time"].min()
+    people = gradebook.people.assign(first=first).to_dict("index")
+    found = Matches({at: aliases_of(person) for at, person in people.items()})
     own = {at: _by_kind(aliases) for at, aliases in found.aliases.items()}
+    names_in_file = {name for kinds in own.values() for name in kinds["name"]}
+    exported = gradebook.format not in (format_.name for format_ in HAND_KEPT)
+    roll = _Roll(records, gradebook.format, shortest_id=0 if exported else SHORTEST_TELLING_ID)
 
     contested: dict[int, list[int]] = defaultdict(list)
     for at, aliases in found.aliases.items():
-        named = {s for name in own[at]["name"] for s in holders["name", name]}
         for kind, value in (alias for alias in aliases if alias[0] != "name"):
-            students = holders[kind, value]
+            students = roll.holders[kind, value]
             agreeing = [
-                s for s in students if kind == "email" or _could_be(own[at], known[s], s, named)
+                student
+                for student in students
+                if kind == "email"
+                or (exported and value in roll.known[student]["id here"])
+                or roll.could_be(own[at], student, names_in_file)
             ]
             if len(agreeing) > 1:
-                agreeing = [
-                    s for s in agreeing if records.students["student"][s] == people[at]["student"]
-                ]
+                agreeing = [s for s in agreeing if roll.ids[s] == people[at]["student"]]
             if len(agreeing) == 1:
                 found.sure[at] = agreeing[0]
                 break
             contested[at] += students
 
     taken = set(found.sure.values())
-    rest = [at for at in people if at not in found.sure]
+    rest = [at for at in people if at not in found.sure and not erased.surely(found.aliases[at])]
     namesakes = Counter(name for at in rest for name in own[at]["name"])
-    free = [student for student in records.students.index if student not in taken]
     for at in rest:
-        if erased.includes(alias for alias in found.aliases[at] if alias[0] != "name"):
-            continue
         name = next(iter(own[at]["name"]), "")
-        same = [student for student in holders["name", name] if student not in taken]
-        fitting = [student for student in same if not _contradicts(own[at], known[student])]
+        same = [student for student in roll.holders["name", name] if student not in taken]
+        fitting = [student for student in same if not roll.contradicts(own[at], student)]
+        # A spreadsheet drops the zeros at the start of an id.
+        padded = [s for text in own[at]["id"] for s in roll.holders["number", text.lstrip("0")]]
+        padded = [s for s in padded if s not in taken and roll.could_be(own[at], s, names_in_file)]
         if len(same) == len(fitting) == namesakes[name] == 1:
             found.sure[at] = same[0]
+        elif len(set(padded)) == 1:
+            found.doubts[at] = Doubt(padded[:1], padded[0])
         elif same:
-            as_before = [
-                s for s in fitting if records.students["student"][s] == people[at]["student"]
-            ]
-            found.doubts[at] = Doubt(same, next(iter(as_before), None))
-        elif contested[at]:
-            found.doubts[at] = Doubt(list(dict.fromkeys(contested[at])), None)
+            found.doubts[at] = Doubt(same, _likeliest(records, gradebook, at, fitting))
+        elif others := [student for student in contested[at] if student not in taken]:
+            found.doubts[at] = Doubt(list(dict.fromkeys(others)), None)
 
     # Whoever is left may be someone who is known by a longer name or another spelling.
-    taken = set(found.sure.values())
-    free = [student for student in free if student not in taken]
+    free = list(roll.ids.keys() - found.sure.values())
     rest = [at for at in rest if at not in found.sure and at not in found.doubts]
     for at in rest if len(rest) * len(free) <= MOST_COMPARISONS else []:
-        pairs = [
-            (student, name, other)
-            for student in free
-            if not _contradicts(own[at], known[student]) and not erased.includes(found.aliases[at])
-            for name in own[at]["name"]
-            for other in known[student]["name"]
-        ]
-        longer = {student for student, name, other in pairs if _shortens(name, other)}
-        alike = {student for student, name, other in pairs if _resembles(name, other)}
-        if candidates := sorted(longer | alike):
-            found.doubts[at] = Doubt(
-                candidates, candidates[0] if longer and len(candidates) == 1 else None
-            )
+        if not erased.includes(found.aliases[at]) and (doubt := roll.similar(own[at], free)):
+            found.doubts[at] = doubt
     claims = Counter(doubt.likely for doubt in found.doubts.values())
     found.doubts = {
         at: doubt if claims[doubt.likely] == 1 else Doubt(doubt.candidates, None)
         for at, doubt in found.doubts.items()
     }
     return found
+
+
+class _Roll:
+    """The class's students, by what they are known by. "id here" is an id in the file's format."""
+
+    def __init__(self, records: Records, format_name: str, shortest_id: int) -> None:
+        self.ids = records.students["student"].to_dict()
+        self.holders: dict[Alias, list[int]] = defaultdict(list)
+        self.known: dict[int, Kinds] = defaultdict(lambda: defaultdict(set))
+        for student, kind, value, source in records.aliases.itertuples(index=False):
+            if value not in self.known[student][kind]:
+                self.holders[kind, value].append(student)
+            self.known[student][kind].add(value)
+            if kind == "id" and len(value.lstrip("0")) > 2:
+                self.holders["number", value.lstrip("0")].append(student)
+            if kind == "id" and source == format_name and len(value) >= shortest_id:
+                self.known[student]["id here"].add(value)
+
+    def could_be(self, own: Kinds, student: int, names_in_file: set[str]) -> bool:
+        """An id can be a row number, or another system's. Nothing else must speak against it."""
+        known = self.known[student]
+        if own["email"] and known["email"] and own["email"].isdisjoint(known["email"]):
+            return False
+        if not own["name"] or not known["name"] or own["name"] & known["name"]:
+            return True
+        if known["name"] & names_in_file or any(self.holders["name", n] for n in own["name"]):
+            return False
+        return any(_shortens(a, b) or _resembles(a, b) for a in own["name"] for b in known["name"])
+
+    def contradicts(self, own: Kinds, student: int) -> bool:
+        """Another email, or another id from the same system, says that this is someone else."""
+        known = self.known[student]
+        pairs = ((own["email"], known["email"]), (own["id"], known["id here"]))
+        return any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in pairs)
+
+    def similar(self, own: Kinds, students: list[int]) -> Doubt | None:
+        pairs = [
+            (student, name, other)
+            for student in students
+            if not self.contradicts(own, student)
+            for name in own["name"]
+            for other in self.known[student]["name"]
+        ]
+        longer = {student for student, name, other in pairs if _shortens(name, other)}
+        alike = {student for student, name, other in pairs if _resembles(name, other)}
+        if candidates := sorted(longer | alike):
+            return Doubt(candidates, candidates[0] if longer and len(candidates) == 1 else None)
+        return None
+
+
+def _likeliest(
+    records: Records, gradebook: Gradebook, person: int, namesakes: list[int]
+) -> int | None:
+    """The namesake whose saved marks are this person's; failing that, the one in the same place."""
+
+    def marks_of(source: Records | Gradebook, who: int) -> set[tuple[str, float]]:
+        marks = source.marks[source.marks["person"] == who]
+        labels = marks["question"].map(source.questions["label"])
+        return set(zip(labels, marks["score"].round(4), strict=True))
+
+    own, student = marks_of(gradebook, person), gradebook.people["student"][person]
+    likeness = {
+        s: (
+            len(own & (saved := marks_of(records, s))) / max(len(saved), 1) > 0.75,
+            records.students["student"][s] == student,
+        )
+        for s in namesakes
+    }
+    best = max(likeness.values(), default=(False, False))
+    return next(s for s in likeness if likeness[s] == best) if any(best) else None
 
 
 def alias_rows(aliases: dict[int, list[Alias]], student_of: pd.Series, source: str) -> pd.DataFrame:
@@ -165,26 +198,11 @@ def _is_code(name: str) -> bool:
     return " " not in name and any(character.isdigit() for character in name)
 
 
-def _by_kind(aliases: list[Alias]) -> dict[str, set[str]]:
-    kinds: dict[str, set[str]] = defaultdict(set)
+def _by_kind(aliases: list[Alias]) -> Kinds:
+    kinds: Kinds = defaultdict(set)
     for kind, value in aliases:
         kinds[kind].add(value)
     return kinds
-
-
-def _could_be(
-    own: dict[str, set[str]], known: dict[str, set[str]], student: int, named: set[int]
-) -> bool:
-    """An id can be a row number, or another system's. The names must not speak against it."""
-    if named or not own["name"] or not known["name"]:
-        return not named or student in named or not known["name"]
-    return any(_shortens(a, b) or _resembles(a, b) for a in own["name"] for b in known["name"])
-
-
-def _contradicts(own: dict[str, set[str]], known: dict[str, set[str]]) -> bool:
-    """Another email, or another id from the same system, says that this is someone else."""
-    pairs = ((own["email"], known["email"]), (own["id"], known["id here"]))
-    return any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in pairs)
 
 
 def _shortens(name: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from kt_core.records.tables import Records
 LETTERS = {"A": 0.95, "B": 0.85, "C": 0.75, "D": 0.65, "E": 0.55, "F": 0.4, "U": 0.0}
 LETTER_STEP = {"": 0.0, "+": 0.03, "*": 0.04, "-": -0.03, "−": -0.03}
 WORDS = {
-    1.0: "y,yes,pass,done,competent,exceeds,exceeding,exceeds expectations,advanced,mastered",
+    1.0: "y,yes,pass,done,complete,competent,exceeds,exceeds expectations,advanced,mastered",
     0.8: "meets,meeting,met,meets expectations,proficient,secure,green,good",
     0.55: "approaching,developing,near mastery,partial,amber",
     0.25: "beginning,emerging,below,not yet,not met,not yet competent,red",

@@ -12,10 +12,13 @@ from kt_core.gradebooks.gradebook import as_answers
 from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.questions import item_names
 
+Alias = tuple[str, str]
+"""What a student is known by: a kind (id, email, login, name or code) and its value."""
+
 TIME = "datetime64[us]"
 SCHEMA = {
     "students": {"student": "str", "name": "str"},
-    # What a student is known by: a kind such as "email", its value, and the format it came in.
+    # `source` is the format of the file that gave the alias.
     "aliases": {"person": "int64", "kind": "str", "value": "str", "source": "str"},
     "assessments": {"title": "str", "day": TIME, "position": "int64"},
     "questions": {
@@ -35,6 +38,7 @@ SCHEMA = {
         "imported": "float64",
         "points": "float64",
         "time": TIME,
+        "serial": "float64",
     },
     "renames": {"old": "str", "new": "str"},
     "uploads": {"digest": "str"},

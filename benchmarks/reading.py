@@ -1,0 +1,49 @@
+"""A simulated million-row log, beside pandas.read_csv: python -m benchmarks.reading"""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import seconds, simulated
+from kt_core import read_gradebook
+
+SAMPLE = Path(__file__).parents[1] / "tests" / "samples" / "assistments.csv"
+
+
+def logs() -> Iterator[tuple[str, pd.DataFrame]]:
+    answers = simulated(2500, 10, 10, 4)
+    yield "answers table, dates", answers
+    ticks = pd.to_timedelta(np.arange(len(answers)), unit="s")
+    yield "answers table, timestamps", answers.assign(time=answers["time"] + ticks)
+
+    random = np.random.default_rng(7)
+    log = pd.read_csv(SAMPLE, encoding="latin-1").sample(len(answers), replace=True, random_state=7)
+    yield (
+        "ASSISTments, 30 columns",
+        log.assign(
+            order_id=random.permutation(len(log)),
+            user_id=pd.factorize(answers["student"])[0],
+            problem_id=pd.factorize(answers["item"])[0],
+            skill_id=pd.factorize(answers["concepts"])[0],
+            skill_name=answers["concepts"].to_numpy(),
+            ms_first_response=random.integers(1000, 99_000, len(log)),
+        ),
+    )
+
+
+def read(path: Path) -> pd.DataFrame:
+    return read_gradebook(path).answers
+
+
+if __name__ == "__main__":
+    table = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, log in logs():
+            log.to_csv(path := Path(folder) / "log.csv", index=False)
+            ours, theirs = seconds(partial(read, path)), seconds(partial(pd.read_csv, path))
+            table[name] = {"read_gradebook": ours, "read_csv": theirs, "ratio": ours / theirs}
+    print(pd.DataFrame(table).T.round(2).to_string())

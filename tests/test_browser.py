@@ -1,0 +1,185 @@
+"""The main journeys, in a real server and a real Chromium."""
+
+import http.client
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from builders import SAMPLES
+from playwright.sync_api import expect, sync_playwright
+
+from kt_core.gradebooks.export import to_csv
+
+expect.set_options(timeout=90_000)
+
+
+def status(port, path="/", host="127.0.0.1"):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
+    try:
+        connection.request("GET", path, headers={"Host": f"{host}:{port}"})
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+@contextmanager
+def server(folder, **environment):
+    """`masterymap`, started in a folder that has nothing to do with the project."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-c", "from dashboard.cli import main; main()", "--no-browser"]
+    command += ["--port", str(port), "--data-dir", "classes"]
+    process = subprocess.Popen(command, cwd=folder, env=os.environ | environment)
+    try:
+        for _ in range(600):
+            with suppress(OSError):
+                if status(port, "/_stcore/health") == 200:
+                    break
+            time.sleep(0.1)
+        yield port
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture
+def page():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        assert not os.environ.get("CI"), "CI needs Chromium"
+        pytest.skip("put Chromium on PATH, or its path in CHROMIUM, to run the browser tests")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(90_000)
+        yield page
+
+
+def visit(page, name):
+    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+
+
+def upload(page, path):
+    expect(page.get_by_text("Just looking?")).to_be_visible()
+    page.locator("input[type=file]").first.set_input_files(path)
+
+
+def save(page):
+    page.get_by_role("button", name="Save and open the heatmap").click()
+    expect(page.locator(".textpoint").first).to_be_visible()
+
+
+def click_cell(page, sign):
+    """Clicks the first cell with this sign, off its centre, and returns its number."""
+    cell = page.locator(".textpoint text", has_text=sign).first
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    cell.hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text("95% interval")
+    box, number = cell.bounding_box(), cell.text_content().split()[0]
+    page.mouse.click(box["x"] - 10, box["y"] + box["height"] / 2)
+    return number
+
+
+def test_from_a_file_to_the_reason_for_a_weak_cell(page, demo, tmp_path):
+    (tmp_path / "7B.csv").write_text(to_csv(demo), encoding="utf-8")
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    with server(tmp_path) as port:
+        page.goto(f"http://127.0.0.1:{port}")
+        upload(page, tmp_path / "7B.csv")
+        save(page)
+        number = click_cell(page, "▽")
+        expect(page.get_by_role("heading", name=f"last checked, at {number}%")).to_be_visible()
+        expect(page.get_by_text(f"Carys M. is at {number}% on Decimals")).to_be_visible()
+        expect(page.get_by_text("where classmates typically got")).to_be_visible()
+        expect(page.get_by_text("Stability")).to_have_count(2)
+        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+
+        visit(page, "Heatmap")
+        expect(page.get_by_role("heading", name="Who has mastered what")).to_be_visible()
+        page.reload()
+        expect(page.locator(".textpoint")).to_have_count(31 * 12)
+    local = (f"http://127.0.0.1:{port}", "data:", "blob:")
+    assert [url for url in requested if not url.startswith(local)] == []
+
+
+def test_two_weeks_with_a_restart_between(page, tmp_path):
+    week_2 = (SAMPLES / "canvas_gradebook.csv").read_text("utf-8").splitlines()
+    marks = ["Ratio test (88399)", "20.00", *(f"{mark}.00" for mark in range(11, 19))]
+    longer = "\n".join(f"{row},{mark}" for row, mark in zip(week_2, marks, strict=True))
+    (tmp_path / "longer.csv").write_text(longer, encoding="utf-8")
+    with server(tmp_path) as port:
+        page.goto(f"http://127.0.0.1:{port}")
+        upload(page, SAMPLES / "canvas_gradebook.csv")
+        expect(
+            page.get_by_text("Read as: Canvas gradebook. 32 marks for 7 students")
+        ).to_be_visible()
+        save(page)
+        page.get_by_role("link", name="Tag the questions").click()
+        page.get_by_role("button", name="Save tags").click()
+        expect(page.get_by_text("4 of 5 questions tagged")).to_be_visible()
+
+    with server(tmp_path) as port:
+        page.goto(f"http://127.0.0.1:{port}")
+        expect(page.locator(".xtick text")).to_have_text(
+            ["Overall", "Fractions", "Decimals", "Ratio"]
+        )
+        visit(page, "Upload")
+        upload(page, tmp_path / "longer.csv")
+        expect(
+            page.get_by_text("7 new marks, 1 new question. Already saved: 32 marks.")
+        ).to_be_visible()
+        save(page)
+        expect(page.get_by_text("7 students, 39 marks")).to_be_visible()
+
+        visit(page, "Records")
+        page.get_by_role("tab", name="The whole class").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Back up this class").click()
+        assert download.value.path().read_bytes().startswith(b"SQLite format 3")
+
+
+def test_what_users_type_stays_text(page, tmp_path):
+    name, concept = "![x](/pixel.png) **b** -> :red[r]", "<a href='/pixel'>%{y}</a>"
+    (tmp_path / "odd.csv").write_text(f"Name,{name} /9\nTopic,{concept}\n{name},0\nBo,1", "utf-8")
+    (tmp_path / "bad.csv").write_text(f"Name,{name} /9\nBo,www.1.example", "utf-8")
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    with server(tmp_path) as port:
+        page.goto(f"http://127.0.0.1:{port}")
+        upload(page, tmp_path / "bad.csv")
+        expect(message := page.get_by_test_id("stAlert")).to_contain_text("**b**")
+        assert name in message.text_content().replace("\u2060", "")
+        expect(message.locator("a, img, strong")).to_have_count(0)
+        page.reload()
+        upload(page, tmp_path / "odd.csv")
+        save(page)
+        expect(page.locator(".xtick text").last).to_contain_text("<a")
+        click_cell(page, "▼")
+        expect(page.get_by_text(f"{name}: Bo got 1 of 9 marks")).to_be_visible()
+        expect(page.get_by_text("Stability")).to_have_count(2)
+        expect(page.locator(".js-plotly-plot a")).to_have_count(0)
+    assert not [url for url in requested if "pixel" in url]
+
+
+def test_a_wheel_has_its_pages_and_settings_and_answers_only_to_local_names(page, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path)]
+    subprocess.run(build, cwd=Path(__file__).parents[1], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "installed")
+    (tmp_path / "elsewhere").mkdir()
+    with server(tmp_path / "elsewhere", PYTHONPATH=str(tmp_path / "installed")) as port:
+        assert status(port, host="localhost") == 200
+        for path in ("/", "/media/any.csv", "/_stcore/stream"):
+            assert status(port, path, host="rebound.example") == 400
+        page.goto(f"http://127.0.0.1:{port}/student")
+        expect(page.get_by_text("No class is open yet")).to_be_visible()
+        expect(page.locator("html")).to_have_css("font-size", "15px")
+    assert (tmp_path / "elsewhere" / "classes" / "classes.sqlite").exists()
