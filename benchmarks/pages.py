@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -52,7 +53,7 @@ def journey(page: Page, path: Path) -> dict[str, float]:
         page.mouse.move(box["x"] + 2, box["y"] + 4)
         page.wait_for_selector(".hovertext")
         name = "cell to explanation" + ("" if visit else ", first")
-        timed(name, lambda: (page.mouse.down(), page.mouse.up()), EXPLAINED)
+        timed(name, partial(page.mouse.click, box["x"] + 2, box["y"] + 4), EXPLAINED)
         for name, drawn in DRAWN.items():
             timed(name, page.get_by_test_id("stTopNavLink").filter(has_text=name).click, drawn)
     return {name: median(values) for name, values in times.items()}

@@ -23,7 +23,10 @@ if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1"):
 st.html(
     """<style>
     .stMainBlockContainer {padding: 3.6rem 2rem 2rem}
-    .stPlotlyChart :is(.textpoint, .xtick, .ytick, .point) text {fill: currentColor !important}
+    .stPlotlyChart :is(.textpoint, .xtick, .ytick, .point) text {
+        fill: currentColor !important;
+        fill-opacity: 1 !important;
+    }
     </style>"""
 )
 try:

@@ -26,6 +26,8 @@ def begin() -> list[ClassInfo]:
         if before and before.id != state["info"].id:
             for key in CHOICES:
                 state.pop(key, None)
+    # Writing a widget's value back is what carries it over to a widget on another page.
+    state.update({key: state[key] for key in ("student", "concept") if key in state})
     if message := state.pop("message", None):
         st.toast(literal(message), icon=":material/check:")
     return classes

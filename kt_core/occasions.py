@@ -6,6 +6,12 @@ from kt_core import wording
 from kt_core.ordering import class_order
 
 
+def spans_days(table: pd.DataFrame) -> bool:
+    """Is every row dated, and did the typical student work on more than one day?"""
+    days = table["time"].dt.normalize()
+    return bool(days.notna().all() and days.groupby(table["student"]).nunique().median() > 1)
+
+
 def occasions(table: pd.DataFrame) -> pd.Series:
     """Each row's occasion, as a categorical in the order in which the class met them.
 
@@ -17,7 +23,7 @@ def occasions(table: pd.DataFrame) -> pd.Series:
     labels = table["assessment"].mask(lone, table["item"])
     dated = lone & days.notna()
     per_day = table["item"][dated].groupby([table["student"][dated], days[dated]]).size()
-    if days[dated].nunique() > 1 and per_day.mean() >= 2:
+    if per_day.mean() >= 2 and spans_days(table[dated]):
         names = {day: f"Work on {wording.day(day)}" for day in days[dated].unique()}
         labels = labels.mask(dated, days[dated].map(names))
 

@@ -102,6 +102,9 @@ def test_from_a_file_to_the_reason_for_a_weak_cell(page, demo, tmp_path):
         expect(page.get_by_text("Stability")).to_have_count(2)
         expect(page.locator(".js-plotly-plot")).to_have_count(4)
 
+        visit(page, "Trajectories")
+        expect(page.get_by_role("heading", name="How the class has moved")).to_be_visible()
+        expect(page.get_by_role("combobox", name="Concept")).to_have_value("Decimals")
         visit(page, "Heatmap")
         expect(page.get_by_role("heading", name="Who has mastered what")).to_be_visible()
         page.reload()

@@ -212,6 +212,16 @@ def test_several_files_a_doubtful_name_a_resit_and_undo():
     assert answers()["score"].tolist() == [0.4]
 
 
+def test_a_file_goes_to_the_class_that_has_its_students_or_else_to_a_new_one():
+    stored("Name,Quiz\nAnn Lee,1")
+    click(send(start(), ("8C.csv", "Name,Quiz\nBo Roy,1")), "Save and open")
+    click(send(start(), ("more.csv", "Name,Test\nAnn Lee,1")), "Save and open")
+    assert {info.name: len(Store().load(info.id).marks) for info in Store().classes()} == {
+        "7B": 2,
+        "8C": 1,
+    }
+
+
 def test_tags_are_suggested_set_in_bulk_and_renamed():
     stored("Name,Fractions quiz,Unit 2 test\nAnn,1,0")
     app = start("tags")

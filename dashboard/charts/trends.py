@@ -24,7 +24,8 @@ def along(positions: pd.Index | pd.Series, axis: Axis) -> tuple[list, dict[str, 
         thinned = {key: ticks[key][::every] for key in ("tickvals", "ticktext")}
         return used.codes.tolist(), ticks | thinned
     if axis == Axis.DATE:
-        return list(positions), {"tickformat": "%-d %b", "hoverformat": "%-d %b %Y"}
+        daily = {"dtick": "D1"} if (max(positions) - min(positions)).days < 10 else {}
+        return list(positions), {"tickformat": "%-d %b", **daily}
     whole = {"dtick": 1} if max(positions, default=0) <= MOST_TICKS else {}
     return list(positions), {"title": "Answers so far", **whole}
 

@@ -20,11 +20,13 @@ from kt_core.gradebooks import (
     read_gradebook,
 )
 from kt_core.gradebooks.sheets import File
+from kt_core.records.matching import share_known
 from kt_core.records.suggestions import fitting_layout, suggested_maxima, suggested_share
 from kt_core.records.tables import Records
 
 T = TypeVar("T")
 REMEMBERED_READINGS = 12
+LEAST_SHARE_KNOWN = 0.25
 BEST_SHEET = "The one with the marks"
 
 
@@ -58,6 +60,21 @@ def ask_and_read(upload: UploadedFile, records: Records) -> Reading | None:
     except GradebookError as error:
         st.error(literal(str(error)))
     return None
+
+
+def likeliest_class(upload: UploadedFile, classes: list[int]) -> int | None:
+    """The class that has the file's students, if any has. The first, if the file cannot say."""
+
+    def choose() -> int | None:
+        gradebook = read_gradebook(upload.getvalue(), maxima="highest", day_first=True)
+        shares = {class_id: share_known(Store().roll(class_id), gradebook) for class_id in classes}
+        best = max(shares, key=shares.__getitem__)
+        return best if shares[best] >= LEAST_SHARE_KNOWN else None
+
+    try:
+        return _once(upload.file_id, f"class among {sorted(classes)}", choose)
+    except GradebookError:
+        return classes[0]
 
 
 def forget_all_but(uploads: list[UploadedFile]) -> None:

@@ -37,7 +37,7 @@ def table(records: Records, suggested: pd.DataFrame, key: str) -> None:
             shown,
             column_config={
                 "Pick": st.column_config.CheckboxColumn(width=55),
-                "Concepts": st.column_config.TextColumn(width="medium"),
+                "Concepts": st.column_config.TextColumn(width="large"),
                 "Exclude": st.column_config.CheckboxColumn(
                     width=80, help="Leave a faulty question out of every estimate."
                 ),

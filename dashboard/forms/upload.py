@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard import session
 from dashboard.forms.preview import changes, preview
-from dashboard.forms.reading import ask_and_read
+from dashboard.forms.reading import ask_and_read, likeliest_class
 from dashboard.forms.schedule import ask_schedule
 from dashboard.store import ClassInfo, Store
 from kt_core.gradebooks.titles import numbered
@@ -71,8 +71,7 @@ def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | st
     with st.container(horizontal=True):
         if real:
             names = {info.id: info.name for info in real.values()} | {NEW_CLASS: "A new class"}
-            now = st.session_state["info"].id
-            index = list(names).index(now if now in real else NEW_CLASS)
+            index = list(names).index(likeliest_class(upload, list(real)) or NEW_CLASS)
             if chosen := st.selectbox("Add to", names, index, names.__getitem__):
                 return real[chosen]
         taken = [info.name for info in classes]

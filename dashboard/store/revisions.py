@@ -4,6 +4,7 @@ Saving writes only the rows that differ, and undoing a revision reverses just th
 """
 
 import sqlite3
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from kt_core.records.tables import SCHEMA, TIME, Records, typed
 BATCH = 100_000
 
 
-def load(db: sqlite3.Connection, class_id: int) -> Records:
+def load(db: sqlite3.Connection, class_id: int, names: Iterable[str] = SCHEMA) -> Records:
+    """Tables that are not among `names` stay empty."""
     tables = {}
-    for name, columns in SCHEMA.items():
+    for name in names:
+        columns = SCHEMA[name]
         query = f"SELECT id, {', '.join(columns)} FROM {name} "
         query += "WHERE class = ? AND died IS NULL ORDER BY id"
         cursor, parts = db.execute(query, [class_id]), [typed(name)]

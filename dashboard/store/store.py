@@ -51,6 +51,11 @@ class Store:
             check_whole(db)
             return revisions.load(db, class_id)
 
+    def roll(self, class_id: int) -> Records:
+        """Just the students, and what they are known by."""
+        with self._open(write=False) as db:
+            return revisions.load(db, class_id, ("students", "aliases"))
+
     def change(
         self,
         target: int | str,

@@ -49,9 +49,9 @@ def tell(why: Explanation, name: str, standard: float) -> Story:
 def trust(why: Explanation) -> str:
     """Fidelity and stability, each with its square root in points, which is easier to picture."""
     return (
-        f"Fidelity {why.fidelity:.1e}: these bars match the model to about "
-        f"{100 * why.fidelity**0.5:.1f} points. Stability {why.stability:.1e}: changing one mark "
-        f"moves them by about {100 * why.stability**0.5:.1f} points. Lower is better for both."
+        f"Fidelity: the bars match the model to about {100 * why.fidelity**0.5:.1f} points "
+        f"({why.fidelity:.6f}). Stability: changing one mark moves them by about "
+        f"{100 * why.stability**0.5:.1f} points ({why.stability:.6f}). Lower is better for both."
     )
 
 
@@ -81,6 +81,8 @@ def _own_reasons(why: Explanation, history: pd.DataFrame, name: str, topic: str)
         is_occasion = label == rows["occasion"].iloc[0]
         moves = f"{'lowers' if points < 0 else 'raises'} the estimate by"
         effect = f"{moves} {count(abs(points), 'point')}" if points else "hardly moves the estimate"
+        if points * (weighted_score(rows) - weighted_score(rows, "typical")) < 0:
+            effect += ", since later and more telling answers count for more"
         reasons.append(
             f"{_dated(rows) if is_occasion else label}: {name} got {_marks(rows, 'score')}"
             f"{topic if is_occasion else ''}, where classmates typically got "
@@ -93,7 +95,9 @@ def _class_reason(own_work: pd.DataFrame, name: str) -> str:
     """The class's lowest showing among the last few occasions, which are the ones that count."""
     recent = [rows for _, rows in own_work.groupby("occasion", observed=True)][-3:]
     rows = min(recent, key=lambda rows: weighted_score(rows, "typical"))
-    lead = "Lately the class did least well on" if len(recent) > 1 else "The class’s marks are from"
+    lead = (
+        "Lately the class did least well on" if len(recent) > 1 else "The class’s marks come from"
+    )
     return (
         f"{lead} {_dated(rows)}: classmates typically got {_marks(rows, 'typical')}, and {name} "
         f"got {_marks(rows, 'score')}."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from kt_core.occasions import spans_days
 from kt_core.wording import percent
 
 
@@ -28,7 +29,7 @@ class Trend(NamedTuple):
 def axes_for(table: pd.DataFrame) -> list[Axis]:
     """The axes along which these answers have more than one position, best first."""
     offered = {
-        Axis.DATE: table["time"].notna().all() and table["time"].dt.normalize().nunique() > 1,
+        Axis.DATE: spans_days(table),
         Axis.ASSESSMENT: table["assessment"].nunique() > 1,
         Axis.ATTEMPT: True,
     }

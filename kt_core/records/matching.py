@@ -119,6 +119,12 @@ def match_people(records: Records, gradebook: Gradebook, erased: Erased) -> Matc
     return found
 
 
+def share_known(records: Records, gradebook: Gradebook) -> float:
+    """The share of a file's people who are in a class, or may well be."""
+    found = match_people(records, gradebook, Erased())
+    return (len(found.sure) + len(found.doubts) / 2) / len(gradebook.people)
+
+
 class _Roll:
     """The class's students, by what they are known by. "id here" is an id in the file's format."""
 
