@@ -1,6 +1,7 @@
 """Which class a browser tab is looking at, and how a page reads and changes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import streamlit as st
@@ -82,11 +83,15 @@ def done(message: str, page: str | None = None) -> NoReturn:
     st.rerun()
 
 
-def forget() -> None:
-    """Drop every copy in memory of what has just been erased."""
-    _classroom.clear()
-    for key in (*CHOICES, "readings"):
-        st.session_state.pop(key, None)
+@contextmanager
+def forgetting() -> Iterator[None]:
+    """Afterwards, drops every copy in memory of what was erased."""
+    try:
+        yield
+    finally:
+        _classroom.clear()
+        for key in (*CHOICES, "readings"):
+            st.session_state.pop(key, None)
 
 
 def show(concept: str, student: str | None) -> None:

@@ -64,8 +64,8 @@ def export_or_erase(info: ClassInfo, records: Records, student: int) -> None:
     )
     sure = st.checkbox("I want to erase this student", key=f"erase {info.revision} {student}")
     if st.button("Erase the student", disabled=not sure, key=f"erasing {info.revision} {student}"):
-        session.forget()
-        Store().erase_student(info.id, student)
+        with session.forgetting():
+            Store().erase_student(info.id, student)
         session.done("The student has been erased.")
 
 
@@ -104,8 +104,8 @@ def whole_class(info: ClassInfo) -> None:
         st.caption(WHAT_STAYS)
         sure = st.checkbox("I want to erase this class", key=f"erase {info.id}")
         if st.button("Erase the class", disabled=not sure, key=f"erasing {info.id}"):
-            session.forget()
-            store.erase_class(info.id)
+            with session.forgetting():
+                store.erase_class(info.id)
             session.done("The class has been erased.", "upload")
 
 

@@ -71,10 +71,13 @@ def import_gradebook(
     if gradebook.title and not choices.title.strip():
         title = suggested_title(records, gradebook, student_of)
 
+    digest = _digest(gradebook)
+    seen = digest in records.uploads["digest"].to_numpy()
     marked = gradebook.marks["person"][gradebook.marks["score"].notna()].unique()
     unknown = [person for person in sorted(marked.tolist()) if person not in student_of]
     gone = [person for person in unknown if erased.includes(matches.aliases[person])]
-    joining = [person for person in unknown if person not in gone or person in choices.welcome_back]
+    # A file that was saved before has brought its students already, whoever they are now.
+    joining = [p for p in unknown if p in choices.welcome_back or not (seen or p in gone)]
     after, students = _with_students(records, gradebook, matches, student_of, joining)
     after, questions = with_questions(after, gradebook, title, students)
 
@@ -84,8 +87,6 @@ def import_gradebook(
     )
     if not students.is_unique:
         incoming = without_twins(incoming, gradebook.marks["person"][incoming.index])
-    digest = _digest(gradebook)
-    seen = digest in records.uploads["digest"].to_numpy()
     # An older export, uploaded again, must not bring back marks that a newer one corrected.
     differing = choices.differing or (Differing.KEEP if seen else Differing.REPLACE)
     paired = pair_marks(
