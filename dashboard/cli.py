@@ -35,7 +35,7 @@ def parser() -> argparse.ArgumentParser:
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    top.add_argument("--port", type=int, default=8501, metavar="N", help="default: 8501")
+    top.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
     top.add_argument("--data-dir", type=Path, metavar="DIR", help="where classes are kept")
     top.add_argument("--no-browser", action="store_true", help="do not open a browser window")
 

@@ -30,11 +30,11 @@ def status(port, path="/", host="127.0.0.1"):
 
 
 @contextmanager
-def server(folder, **environment):
+def server(folder, flags=("--no-browser",), **environment):
     """`masterymap`, started in a folder that has nothing to do with the project."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-c", "from dashboard.cli import main; main()", "--no-browser"]
+    command = [sys.executable, "-c", "from dashboard.cli import main; main()", *flags]
     command += ["--port", str(port), "--data-dir", "classes"]
     process = subprocess.Popen(command, cwd=folder, env=os.environ | environment)
     try:
@@ -170,6 +170,19 @@ def test_what_users_type_stays_text(page, tmp_path):
         expect(page.get_by_text("Stability")).to_have_count(2)
         expect(page.locator(".js-plotly-plot a")).to_have_count(0)
     assert not [url for url in requested if "pixel" in url]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in browser is a shell script")
+def test_starting_opens_the_browser_unless_told_not_to(tmp_path):
+    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/opened\n')
+    browser.chmod(0o700)
+    (opened := tmp_path / "opened").touch()
+    with server(tmp_path, BROWSER=str(browser)):
+        pass
+    with server(tmp_path, flags=(), BROWSER=str(browser)) as port:
+        for _ in range(300):
+            time.sleep(0 if opened.read_text() else 0.1)
+    assert opened.read_text() == f"http://127.0.0.1:{port}\n"
 
 
 def test_a_wheel_has_its_pages_and_settings_and_answers_only_to_local_names(page, tmp_path):
