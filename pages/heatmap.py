@@ -45,10 +45,8 @@ with st.container(horizontal=True):
         concepts = [OVERALL, *paged(chosen or view.concepts[1:], COLUMNS_PER_PAGE, "Concepts")]
         marks = view.marks.iloc[:, :0]
     else:
-        concepts, marks = (
-            [OVERALL],
-            view.marks[paged(view.marks.columns, COLUMNS_PER_PAGE, "Marks")],
-        )
+        concepts = [OVERALL]
+        marks = view.marks[paged(view.marks.columns, COLUMNS_PER_PAGE, "Marks")]
 
 key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
 if view.tagged:
@@ -58,13 +56,8 @@ else:
         f"Overall is mastery in percent: {key}. No question has a concept, so the other columns "
         "are the actual marks."
     )
-if not view.tagged or len(classroom.suggested_tags):
-    ready = len(classroom.suggested_tags)
-    invitation = (
-        f"Tag the questions to see each concept: {ready} suggested"
-        if ready
-        else "Tag the questions to see each concept"
-    )
+if (ready := len(classroom.suggested_tags)) or not view.tagged:
+    invitation = "Tag the questions to see each concept" + (f": {ready} suggested" if ready else "")
     st.page_link(navigation.path("tags"), label=invitation, icon=":material/sell:")
 if len(students) == 0:
     st.info("No student matches this filter.")

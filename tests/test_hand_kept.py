@@ -196,6 +196,7 @@ def test_an_unknown_layout_reads_once_its_columns_are_named():
         ("student,concepts,score\nAnn,Ratio,1", "no column called “item”"),
         ("student,item,score\nAnn,a,1\nAnn,b,0.5\nAnn,c,5", "row 4, column “score”.*more than 1"),
         ("student,item,score\nAnn,a,0,5\nAnn,b,1\nAnn,c,1", "Row 2 has more cells than the header"),
+        ('student\titem\tscore\nAnn\t"a\t1\nAnn\tb"\t0', "Row 2 has a stray quotation mark"),
         ("student,item,score\nAnn,,1", "Row 2 has a mark but no question"),
         ("student,item,score\nAnn,a,", "no marks"),
         ("Name,Email\nAnn,a@school.example", "no column of marks"),

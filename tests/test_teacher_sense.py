@@ -159,6 +159,12 @@ def test_mastery_follows_the_class(dropped, start, end):
     assert verdicts(answers)["mastery"].mean() == pytest.approx(end, abs=within)
 
 
+def test_mastery_follows_the_class_when_only_one_quiz_has_a_date():
+    answers = quizzes([0.3] * 3 + [0.8] * 3)
+    answers["time"] = answers["time"].where(answers["time"] == START)
+    assert verdicts(answers)["mastery"].mean() == pytest.approx(0.8, abs=0.1)
+
+
 def test_looking_back_shows_the_class_before_it_rose():
     answers = quizzes([0.3] * 3 + [0.8] * 3)
     then = verdicts(answers, as_of=START + pd.Timedelta(weeks=2))

@@ -133,3 +133,6 @@ def test_cells_shown_as_percentages_are_percentages():
     for row in (["Name", "Quiz %", "Test"], ["Out of", None, 20], ["Ann", 0.7, 0.85]):
         book.active.append(row)
     assert read_gradebook(saved(book)).answers["score"].tolist() == [0.7, 0.85]
+    book.active.append(["Bo", 0.6, 12])
+    with pytest.raises(GradebookError, match=r"cell C3 .*could be 85% or 0\.85 marks"):
+        read_gradebook(saved(book))

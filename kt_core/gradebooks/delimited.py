@@ -100,6 +100,8 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 def _strict_rows(lines: Iterable[str], separator: str, done: int = 0) -> Iterator[list[str]]:
     try:
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            if separator == "\t" and any("\t" in cell and "\n" in cell for cell in row):
+                raise csv.Error("a second stray quotation mark closed the first")
             done += 1
             yield row
     except csv.Error as error:

@@ -95,7 +95,22 @@ def _column_scale(
         if (shares := shares & bare.notna() & (highest > 0)).any():
             notes.append(f"Read numbers such as 0.7 as 70%, from {entries.place(shares.idxmax())}.")
         scale[shares] = 1
+        _refuse_lone_shares(entries, questions, bare.where(~shares & (highest > 2)))
     return scale
+
+
+def _refuse_lone_shares(entries: Entries, questions: Texts, marks: pd.Series) -> None:
+    """Among whole and half marks, a workbook's 0.7 may have been typed as 70%."""
+    _, finely_marked = _highest_and_fine(marks.where(marks > 1), questions)
+    if (
+        entries.header.sheet.name
+        and (lone := (marks < 1) & (marks % 0.5 > 0) & ~finely_marked).any()
+    ):
+        cell = entries.cells.at(lone.idxmax())
+        raise GradebookError(
+            f"In {entries.place(lone.idxmax())}, {quoted(cell)} could be {marks[lone].iloc[0]:.0%} "
+            f"or {cell} marks. Write it like “14 out of 20”."
+        )
 
 
 def _highest_and_fine(marks: pd.Series, questions: Texts) -> tuple[pd.Series, pd.Series]:

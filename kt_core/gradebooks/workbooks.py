@@ -14,7 +14,8 @@ from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, check
 from kt_core.wording import listing
 
-ZIP, OLD_EXCEL = SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+SIGNATURES = (ZIP, OLD_EXCEL)
 ARCHIVE_FAULTS = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError)
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 

@@ -38,6 +38,8 @@ class Log:
     """NaN where unknown."""
     day: Floats
     """Days since 1970, never falling within a student. NaN for a student with no dates."""
+    fully_dated: bool
+    """False if some rows have no date of their own, and took a neighbour's."""
     link_starts: Ints
     """Row r owns links link_starts[r] up to link_starts[r + 1]."""
     link_concept: Ints
@@ -67,6 +69,7 @@ class Log:
             score=table["score"].to_numpy()[rows],
             points=table["points"].to_numpy()[rows],
             day=pd.Series(days).groupby(student[rows]).cummax().to_numpy(copy=True),
+            fully_dated=bool(table["time"].notna().all()),
             link_starts=link_starts,
             link_concept=link_concept,
         )

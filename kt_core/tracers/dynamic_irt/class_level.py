@@ -46,7 +46,9 @@ class Calendar:
         named = log.assessment >= 0
         titles = log.assessments[class_order(log.student[named], log.assessment[named])]
         order = pd.Series(np.arange(len(titles)), index=titles)
-        calendar = cls(bool(np.isfinite(log.day).any()), order, pd.DataFrame(columns=[0, 1]))
+        # Undated quizzes would all land on one borrowed day, so their order says more.
+        dated = log.fully_dated or (order.empty and bool(np.isfinite(log.day).any()))
+        calendar = cls(dated, order, pd.DataFrame(columns=[0, 1]))
         first = ~spacing.repeated[log.link_row]
         key = 2 * log.item[log.link_row] + (log.link_concept > 0)
         usual = pd.Series(calendar.place(log, spacing)[first]).groupby(key[first]).median()
@@ -122,9 +124,8 @@ class ClassLevels:
         asked = pd.Series(questions).groupby(concept).cumsum().to_numpy()
         step = np.diff(logit(mean_score), prepend=0) * (kept > 0)
         variance = 1 / (total * mean_score * (1 - mean_score) + 1 / PER_CONCEPT[0])
-        variance += QUESTION_MIX / np.maximum(asked, 1) + np.clip(
-            step * np.roll(step, 1), 0, MOST_LAG
-        )
+        variance += QUESTION_MIX / np.maximum(asked, 1)
+        variance += np.clip(step * np.roll(step, 1), 0, MOST_LAG)
         return cls(calendar, log.concepts, places, keys, level, variance)
 
     def stages(self, log: Log, spacing: Spacing) -> tuple[Ints, Ints]:

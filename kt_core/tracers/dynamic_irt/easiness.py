@@ -70,10 +70,6 @@ class ClassTerms:
     def prior(cls, columns: int, items: int) -> Self:
         return cls(np.zeros(columns), np.zeros(items), QUESTION)
 
-    @property
-    def question_effects(self) -> Floats:
-        return self.coefficients[-len(self.information) :]
-
     def refitted(self, features: sparse.csr_array, target: Floats, weight: Floats) -> Self:
         """Weighted ridge regression on the easiness that each answer points to."""
         items = len(self.information)
