@@ -230,3 +230,8 @@ def test_namesakes_in_a_new_order_are_suggested_by_their_marks():
 def test_an_answer_with_a_new_serial_number_is_a_further_attempt():
     log = "order_id,user_id,problem_id,correct\n{},7,a,1"
     assert counts(merged(log.format(1), log.format(2))) == (1, 0, 0, 0)
+
+
+def test_titles_in_another_letter_case_are_the_same_questions():
+    sheet = "Name,Quiz 1 Q1,Essay\nAnn,1,0"
+    assert counts(merged(sheet, sheet.upper())) == (0, 0, 2, 0)

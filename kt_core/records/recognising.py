@@ -97,7 +97,12 @@ def _by_key_or_title(
         """By the system's id; by title and date, for weekly work of one title; by title."""
         times = marks.groupby("question")["time"].agg(["min", "max"])
         dates = times["min"][times["min"] == times["max"]].to_dict()
-        rows = questions[["assessment", "label", "variant", "key"]].itertuples()
+        # Letter case matters only in a log, where X and x can be different steps.
+        logged = questions["assessment"] == ""
+        rows = questions.assign(
+            label=questions["label"].where(logged, questions["label"].str.casefold()),
+            assessment=questions["assessment"].str.casefold(),
+        )[["assessment", "label", "variant", "key"]].itertuples()
         return {
             at: (
                 key and (key, label != assessment and assessment),
