@@ -53,7 +53,7 @@ class View:
     @cached_property
     def steps(self) -> pd.DataFrame:
         steps = self.tracer.trajectory(self.table, overall=True)
-        return steps.join(self.table[["occasion", "points"]], on="row")
+        return steps.join(self.table["occasion"], on="row")
 
     @cached_property
     def marks(self) -> pd.DataFrame:

@@ -270,3 +270,10 @@ def test_a_damaged_store_gets_a_message():
     app = start()
     assert "is damaged" in app.error[0].value
     assert not app.exception
+
+
+def test_undoing_the_only_upload_leaves_pages_that_work():
+    stored("Name,Quiz\nAnn,1")
+    app = click(start(), "Undo upload")
+    for page in PAGES:
+        assert ("no marks that count" in words(go(app, page))) == (page in PAGES[:3])

@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.charts.style import BLUE, GREY, ORANGE, SIGNS, figure, label, named_axis, rgba
+from dashboard.charts.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SIGNS,
+    estimate_hover,
+    figure,
+    label,
+    named_axis,
+    rgba,
+)
 from kt_core.insights.verdicts import WEAK_VERDICTS, Verdict, class_summary
 from kt_core.wording import count, percent
 
@@ -115,12 +125,7 @@ def _estimate(cell: pd.Series, standard: float) -> Cell:
         shade = -0.15 - 0.85 * max(1 - cell.mastery / standard, 0)
     elif cell.verdict == Verdict.SECURE:
         shade = 0.15 + 0.85 * (cell.mastery - standard) / (1 - standard)
-    hover = (
-        f"{percent(cell.mastery)}, {cell.verdict}<br>"
-        f"95% interval {percent(cell.low)} to {percent(cell.high)}<br>"
-        f"{count(cell.answers, 'answer')}"
-    )
-    return shade, f"{percent(cell.mastery)[:-1]} {SIGNS[cell.verdict]}", hover
+    return shade, f"{percent(cell.mastery)[:-1]} {SIGNS[cell.verdict]}", estimate_hover(cell)
 
 
 def _class_cell(summary: pd.Series) -> Cell:

@@ -10,7 +10,6 @@ from dashboard.charts.style import BLUE, GREY, SHARE_AXIS, band, figure, label, 
 from dashboard.charts.trends import along
 from kt_core.insights.trends import Axis, positions
 from kt_core.insights.verdicts import Verdict
-from kt_core.wording import count, percent
 
 
 def profile(
@@ -59,11 +58,7 @@ def profile(
                 "marker": {"size": 10, "color": colour},
                 "error_x": reach | {"color": colour, "width": 0, "thickness": 2.5},
                 "hoverinfo": "text",
-                "hovertext": [
-                    f"{percent(row.mastery)}, {verdict}<br>95% interval {percent(row.low)} to "
-                    f"{percent(row.high)}<br>{count(row.answers, 'answer')}"
-                    for row in rows.itertuples()
-                ],
+                "hovertext": [style.estimate_hover(row) for row in rows.itertuples()],
             }
         )
     return figure(

@@ -12,6 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kt_core.insights.verdicts import Verdict
+from kt_core.wording import count, percent
 
 BLUE, ORANGE, GREY = (42, 130, 210), (226, 112, 20), (135, 135, 135)
 HIGHLIGHTS = (ORANGE, (0, 158, 115), (204, 121, 167), (200, 160, 0), (140, 110, 220))
@@ -95,3 +96,12 @@ def standard_line(standard: float, *, upright: bool = False) -> dict[str, Any]:
         "name": f"Standard, {standard:.0%}",
         "showlegend": True,
     }
+
+
+def estimate_hover(cell: pd.Series) -> str:
+    """For one row of `judge`."""
+    return (
+        f"{percent(cell.mastery)}, {cell.verdict}<br>"
+        f"95% interval {percent(cell.low)} to {percent(cell.high)}<br>"
+        f"{count(cell.answers, 'answer')}"
+    )

@@ -2,7 +2,6 @@
 
 from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -11,7 +10,7 @@ from dashboard.forms.preview import changes, preview
 from dashboard.forms.reading import ask_and_read, likeliest_class
 from dashboard.forms.schedule import ask_schedule
 from dashboard.store import ClassInfo, Store
-from kt_core.gradebooks.titles import numbered
+from kt_core.gradebooks.titles import unused_name
 from kt_core.records.edits import set_schedule, undated
 from kt_core.records.importing import import_gradebook
 from kt_core.records.tables import Records
@@ -75,7 +74,7 @@ def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | st
             if chosen := st.selectbox("Add to", names, index, names.__getitem__):
                 return real[chosen]
         taken = [info.name for info in classes]
-        suggestion = numbered(pd.Series([*taken, PurePath(upload.name).stem])).iloc[-1]
+        suggestion = unused_name(PurePath(upload.name).stem, taken)
         name = st.text_input("Name of the class", suggestion, max_chars=80).strip()
     if name and name not in taken:
         return name

@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 from platformdirs import user_data_path
 
 from dashboard.store import revisions
 from dashboard.store.database import StoreError, check_whole, connected, transaction
 from kt_core.answers import tidy
-from kt_core.gradebooks.titles import numbered
+from kt_core.gradebooks.titles import unused_name
 from kt_core.insights.verdicts import Bar
 from kt_core.records.edits import aliases_by_student, without_students
 from kt_core.records.erasure import Erased
 from kt_core.records.tables import Alias, Records
 
 FOLDER_VARIABLE = "MASTERYMAP_DATA_DIR"
+ROLL = ("students", "aliases")
 
 
 class ClassInfo(NamedTuple):
@@ -54,7 +54,7 @@ class Store:
     def roll(self, class_id: int) -> Records:
         """Just the students, and what they are known by."""
         with self._open(write=False) as db:
-            return revisions.load(db, class_id, ("students", "aliases"))
+            return revisions.load(db, class_id, ROLL)
 
     def change(
         self,
@@ -113,7 +113,7 @@ class Store:
 
     def erase_class(self, class_id: int) -> None:
         with self._erasing() as db:
-            _remember(db, class_id, aliases_by_student(revisions.load(db, class_id)).values())
+            _remember(db, class_id, aliases_by_student(revisions.load(db, class_id, ROLL)).values())
             db.execute("DELETE FROM classes WHERE id = ?", [class_id])
 
     def backup(self, info: ClassInfo) -> bytes:
@@ -215,7 +215,7 @@ def _remember(db: sqlite3.Connection, class_id: int, students: Iterable[list[Ali
 
 
 def _copy(db: sqlite3.Connection, info: ClassInfo, records: Records) -> int:
-    name = numbered(pd.Series([*(other.name for other in _classes(db)), info.name])).iloc[-1]
+    name = unused_name(info.name, (other.name for other in _classes(db)))
     class_id = _made(db, name, info.simulated)
     bar = [info.bar.standard, info.bar.confidence, class_id]
     db.execute("UPDATE classes SET standard = ?, confidence = ? WHERE id = ?", bar)

@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from kt_core.answers import When, on_concept
+from kt_core.answers import When
 from kt_core.arrays import Floats
 from kt_core.explain.attribution import closeness, lime_line, shap_line
 from kt_core.explain.switchboard import Switchboard, all_settings
 from kt_core.tracers.base import Tracer
 
 METHODS = {"shap": shap_line, "lime": lime_line}
-NEIGHBOURS = 6
 
 
 @dataclass(frozen=True)
@@ -35,16 +34,10 @@ class Explanation:
     def stability(self) -> float:
         """The mean squared distance to the explanations of histories with one mark changed.
 
-        The marks are spread evenly over the student's work on the concept, or over all their work
-        if none is on it (after Alvarez-Melis and Jaakkola 2018). Computed on first use.
+        After Alvarez-Melis and Jaakkola (2018). Computed on first use.
         """
-        history = self.board.history.dropna(subset="group")
-        if history.empty:
+        if not (nearby := [_line(board, self.method)[1] for board in self.board.neighbours]):
             return 0.0
-        own = on_concept(history, self.board.concept)
-        rows = history.index[own] if own.any() else history.index
-        chosen = rows[np.unique(np.linspace(0, len(rows) - 1, NEIGHBOURS).round().astype(int))]
-        nearby = [_line(self.board.with_one_mark_changed(row), self.method)[1] for row in chosen]
         return float(((nearby - self.contributions.to_numpy()) ** 2).sum(axis=1).mean())
 
 

@@ -14,6 +14,8 @@ from kt_core.explain.typical import typical_scores
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
 
+NEIGHBOURS = 6
+
 
 def all_settings(switches: int) -> Floats:
     """Every row of 0s and 1s, where row n spells n in binary, lowest bit first."""
@@ -72,7 +74,19 @@ class Switchboard:
         """The estimate under each row of switches."""
         return self.outcomes[(settings @ 2 ** np.arange(len(self.labels))).astype(int)]
 
-    def with_one_mark_changed(self, row: int) -> Self:
+    @cached_property
+    def neighbours(self) -> list[Self]:
+        """Boards with one mark changed, spread evenly over the student's work on the concept, or
+        over all their work if none is on it. Both methods' stability rests on the same ones."""
+        history = self.history.dropna(subset="group")
+        if history.empty:
+            return []
+        own = on_concept(history, self.concept)
+        rows = history.index[own] if own.any() else history.index
+        chosen = rows[np.unique(np.linspace(0, len(rows) - 1, NEIGHBOURS).round().astype(int))]
+        return [self._with_one_mark_changed(row) for row in chosen]
+
+    def _with_one_mark_changed(self, row: int) -> Self:
         """A nearby history, in which the answer with this label moves one mark toward the middle.
 
         Where the marks available are unknown, right becomes wrong and wrong right, and a partial

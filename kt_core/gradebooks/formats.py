@@ -199,7 +199,12 @@ FORMATS = (
     Format(
         "ZipGrade",
         ("QuizName", "PriKey1"),
-        {Role.OTHER_ID: "CustomID", Role.VARIANT: "Key Version", Role.TIME: "QuizCreated"},
+        {
+            Role.OTHER_ID: "CustomID",
+            Role.VARIANT: "Key Version",
+            Role.TIME: "QuizCreated",
+            Role.ASSESSMENT: "QuizName",
+        },
         r"Points(?P<number>\d+)",
         title="Q{number}",
         one_quiz=True,
@@ -213,6 +218,7 @@ FORMATS = (
             Role.OTHER_ID: "ExternalID",
             Role.VARIANT: "KeyVersion",
             Role.TIME: "QuizCreated",
+            Role.ASSESSMENT: "QuizName",
         },
         r"EarnedPt(?P<number>\d+)",
         title="Q{number}",

@@ -1,7 +1,7 @@
 """Find a sheet's header row, the format that it belongs to, and what each column holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -19,6 +19,8 @@ from kt_core.gradebooks.formats import (
 from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
 from kt_core.gradebooks.marks import parse_mark
 from kt_core.wording import listing
+
+LIKE_A_DATE = re.compile(r"\d{4}|\d\D+\d+\D+\d|\d:\d\d")
 
 Columns = Mapping[str, str]
 """The teacher's own word on what some columns hold: title, and the name of a `Role`."""
@@ -104,7 +106,7 @@ def _as_header(header: Header) -> Header | None:
             sheet, row, CLASSROOM, {Role.LAST_NAME: [0], Role.FIRST_NAME: [1], Role.EMAIL: [2]}
         )
 
-    worded = {role for role, columns in roles.items() if _holds_words(header, columns[0])}
+    worded = {role for role, columns in roles.items() if _mostly(header, columns[0], _is_word)}
     if len(roles.get(Role.POINTS, [])) == 2 and not header.score_role:
         # "Points" beside "Max points" are those gained.
         roles[Role.MARK] = [roles[Role.POINTS].pop(0)]
@@ -121,7 +123,7 @@ def _as_header(header: Header) -> Header | None:
         return None
 
     # Time and Data are topics too, so their cells decide.
-    dates = [at for at in roles.get(Role.TIME, []) if _holds_dates(header, at)]
+    dates = [at for at in roles.get(Role.TIME, []) if _mostly(header, at, LIKE_A_DATE.search)]
     per_row = {Role.TIME: dates, Role.IGNORE: roles.get(Role.IGNORE, [])}
     per_row[Role.ASSESSMENT] = roles[Role.ASSESSMENT][:1] if Role.ASSESSMENT in worded else []
     total = header.find(FORMS_SHEET.marks)
@@ -172,8 +174,6 @@ def _with_roles(header: Header) -> Header:
         for choice in choices if isinstance(choices, tuple) else (choices,):
             found = [choice] if isinstance(choice, int) else _matching(titles, choice)
             roles[role] += [at for at in found if at < len(titles) and at not in roles[role]][:1]
-    if (quiz_name := header.find("QuizName")) is not None:
-        roles[Role.ASSESSMENT] = [quiz_name]
 
     # In a language that the labels do not cover, the cells show what a column holds.
     lead = range(min(len(titles), 10))
@@ -192,16 +192,13 @@ def _with_roles(header: Header) -> Header:
     return header
 
 
-def _holds_words(header: Header, column: int) -> bool:
+def _mostly(header: Header, column: int, test: Callable[[str], object]) -> bool:
     cells = header.sample(column)
-    return 2 * sum(parse_mark(cell).unreadable for cell in cells) > len(cells)
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
 
 
-def _holds_dates(header: Header, column: int) -> bool:
-    cells = header.sample(column)
-    return 2 * sum(bool(re.search(r"\d{4}|\d\D+\d+\D+\d|\d:\d\d", cell)) for cell in cells) > len(
-        cells
-    )
+def _is_word(cell: str) -> bool:
+    return parse_mark(cell).unreadable
 
 
 def _matching(titles: list[str], pattern: str) -> list[int]:

@@ -1,6 +1,7 @@
 """What the title of a question or a column says."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -45,6 +46,11 @@ def numbered(names: pd.Series) -> pd.Series:
     while (earlier := names.groupby(names).cumcount()).any():
         names = names.mask(earlier > 0, names + " (" + (earlier + 1).astype("str") + ")")
     return names
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, with a number if it is taken."""
+    return numbered(pd.Series([*taken, name], dtype="str")).iloc[-1]
 
 
 def one_spelling(texts: pd.Series) -> pd.Series:

@@ -6,7 +6,7 @@ from statistics import median
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
-from kt_core.gradebooks.titles import QUESTION_NUMBER, numbered
+from kt_core.gradebooks.titles import QUESTION_NUMBER, unused_name
 from kt_core.records.edits import with_renames
 from kt_core.records.tables import Records
 
@@ -45,7 +45,7 @@ def suggested_title(records: Records, gradebook: Gradebook, student_of: dict[int
     if title in set(questions["assessment"]) - set(both["assessment"]):
         return title  # The same questions for other students: the absentees have sat it.
     quizzes = records.questions.query("label != assessment")["assessment"].drop_duplicates()
-    return numbered(pd.Series([*quizzes, title], dtype="str")).iloc[-1]
+    return unused_name(title, quizzes)
 
 
 def with_questions(
