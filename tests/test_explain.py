@@ -8,13 +8,13 @@ import pytest
 from builders import any_answers, cell, quizzes
 from hypothesis import given
 
-from kt_core import TRACERS, explain, make_tracer
+from kt_core import explain, make_tracer
 from kt_core.answers import tidy
 from kt_core.explain.sentences import tell
 from kt_core.explain.typical import typical_scores
 
 
-@pytest.mark.parametrize("name", TRACERS)
+@pytest.mark.parametrize("name", ["dynamic-irt", "decaying-average"])
 @pytest.mark.parametrize("concept", ["Ratio", "Percentages", "Overall"])
 @pytest.mark.parametrize("as_of", [None, "2026-10-20"])
 def test_shap_adds_up_to_the_number_in_the_heatmap(demo, name, concept, as_of):

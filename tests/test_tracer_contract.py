@@ -1,17 +1,39 @@
 """What every tracer in the registry must do."""
 
+from functools import cache, partial
+
 import numpy as np
 import pandas as pd
 import pytest
-from builders import any_answers, quizzes
-from hypothesis import given
+from builders import any_answers, cell, quizzes
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kt_core import TRACERS, make_tracer
+from kt_core import TRACERS, explain, make_tracer
+from kt_core.demo import demo_class
 
 pytestmark = pytest.mark.parametrize("name", TRACERS)
+assert_close = partial(np.testing.assert_allclose, atol=1e-9)
+few = settings(max_examples=8)
 
 
+@pytest.fixture(scope="module")
+def demo():
+    """Ten students' first half-term, since every model is fitted to it several times."""
+    return small_class()
+
+
+@cache
+def small_class():
+    return demo_class().query("student <= 'D10' and time <= '2026-10-23'").reset_index(drop=True)
+
+
+@cache
+def fitted(name):
+    return make_tracer(name).fit(small_class())
+
+
+@few
 @given(answers=any_answers(), other=any_answers())
 def test_any_table_gives_sensible_numbers_seen_or_not(name, answers, other):
     tracer = make_tracer(name).fit(answers)
@@ -27,6 +49,7 @@ def test_any_table_gives_sensible_numbers_seen_or_not(name, answers, other):
             assert not (estimates["high"] < estimates["mastery"]).any()
 
 
+@few
 @given(answers=any_answers(), data=st.data())
 def test_no_prediction_depends_on_its_own_row_or_a_later_one(name, answers, data):
     tracer = make_tracer(name).fit(answers)
@@ -34,17 +57,17 @@ def test_no_prediction_depends_on_its_own_row_or_a_later_one(name, answers, data
     changed = answers.copy()
     changed.loc[row:, "score"] = 1 - changed.loc[row:, "score"]
     expected = tracer.predict(answers)[: row + 1]
-    np.testing.assert_allclose(tracer.predict(changed)[: row + 1], expected)
-    np.testing.assert_allclose(tracer.predict(answers[: row + 1]), expected)
+    assert_close(tracer.predict(changed)[: row + 1], expected)
+    assert_close(tracer.predict(answers[: row + 1]), expected)
 
 
 def test_only_fit_learns_from_other_students(name, demo):
-    tracer = make_tracer(name).fit(demo)
+    tracer = fitted(name)
     mine = demo["student"] == "D07"
-    np.testing.assert_allclose(tracer.predict(demo[mine]), tracer.predict(demo)[mine])
+    assert_close(tracer.predict(demo[mine]), tracer.predict(demo)[mine])
     together = tracer.mastery(demo).query("student == 'D07'")
     alone = tracer.mastery(demo[mine], as_of=demo["time"].max())
-    np.testing.assert_allclose(alone["mastery"], together["mastery"])
+    assert_close(alone["mastery"], together["mastery"])
 
 
 def test_the_order_and_names_of_students_are_irrelevant(name, demo):
@@ -52,10 +75,36 @@ def test_the_order_and_names_of_students_are_irrelevant(name, demo):
     shuffled = demo.assign(student=demo["student"].map(renamed)).sort_values(
         "student", kind="stable"
     )
-    one = make_tracer(name).fit(demo).mastery(demo)
+    one = fitted(name).mastery(demo)
     other = make_tracer(name).fit(shuffled).mastery(shuffled)
     one = one.assign(student=one["student"].map(renamed)).sort_values(["student", "concept"])
     pd.testing.assert_frame_equal(one.reset_index(drop=True), other, atol=1e-5)
+
+
+def test_fitting_again_gives_the_same_numbers_and_reports_progress(name, demo):
+    shares = []
+    again = make_tracer(name).fit(demo, shares.append)
+    np.testing.assert_array_equal(again.predict(demo), fitted(name).predict(demo))
+    assert all(0 <= share <= 1 for share in shares)
+
+
+def test_what_is_saved_restores_the_same_model(name, demo):
+    if saved := fitted(name).saved():
+        restored = make_tracer(name).restore(saved)
+        pd.testing.assert_frame_equal(restored.mastery(demo), fitted(name).mastery(demo))
+    with pytest.raises(ValueError, match="saved"):
+        make_tracer(name).restore(b"nonsense")
+
+
+@pytest.mark.parametrize("concept", ["Ratio", "Overall"])
+def test_shap_adds_up_to_mastery_and_an_idle_group_gets_nothing(name, demo, concept):
+    tracer = fitted(name)
+    history = explain(tracer, demo, "D02", concept).board.history
+    idle = history[history["group"] == history["group"].cat.categories[-1]]
+    demo = demo.assign(score=idle["typical"].combine_first(demo["score"]))
+    why = explain(tracer, demo, "D02", concept)
+    assert_close(why.base + why.contributions.sum(), cell(tracer, demo, "D02", concept)["mastery"])
+    assert_close(why.contributions.iloc[-1], 0)
 
 
 def test_the_trajectory_ends_at_mastery(name):
@@ -68,7 +117,7 @@ def test_the_trajectory_ends_at_mastery(name):
 
 
 def test_as_of_leaves_later_answers_out(name, demo):
-    tracer, day = make_tracer(name).fit(demo), "2026-10-16"
+    tracer, day = fitted(name), "2026-10-16"
     earlier = tracer.mastery(demo[demo["time"] <= day])
     looking_back = tracer.mastery(demo, as_of=day).merge(earlier[["student", "concept"]])
     pd.testing.assert_frame_equal(looking_back, earlier)

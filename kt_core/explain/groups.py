@@ -7,12 +7,11 @@ import pandas as pd
 
 from kt_core.answers import OVERALL, on_concept, split_concepts
 
-MOST_GROUPS = 10
 MOST_RELATED = 2
 OTHER_WORK = "All other work"
 
 
-def group_answers(history: pd.DataFrame, concept: str) -> pd.Series:
+def group_answers(history: pd.DataFrame, concept: str, most: int) -> pd.Series:
     """Each row's group, as a categorical. `history` is one student's, with an `occasion` column.
 
     The groups are each recent occasion on the concept, earlier work on it, work on each of the
@@ -38,7 +37,7 @@ def group_answers(history: pd.DataFrame, concept: str) -> pd.Series:
     titles = history["occasion"][own].astype("str")
     recent = titles.drop_duplicates(keep="last").tolist()
     earlier = []
-    if len(recent) > (room := MOST_GROUPS - len(others)):
+    if len(recent) > (room := most - len(others)):
         recent = recent[1 - room :]
         earlier = ["Earlier work" if concept == OVERALL else f"Earlier work on {concept}"]
     group[~own] += len(earlier) + len(recent)

@@ -52,7 +52,7 @@ class Switchboard:
         history, seen = table[mine].copy(), known[mine]
         history["typical"] = history["score"]
         history.loc[seen, "typical"] = typical_scores(table[known], student)
-        history["group"] = group_answers(history[seen], concept)
+        history["group"] = group_answers(history[seen], concept, tracer.most_groups)
         return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
 
     @property

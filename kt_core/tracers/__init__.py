@@ -1,19 +1,58 @@
-"""The tracing models, by name."""
+"""The tracing models, by name. Each is imported when it is first made."""
 
-from kt_core.tracers.averages import Average, DecayingAverage
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
 from kt_core.tracers.base import Tracer
-from kt_core.tracers.dynamic_irt.tracer import DynamicIRT
+
+ADD_DEEP = (
+    "The neural models need PyTorch. To add it, run pip install '.[deep]' in Mastery Map's "
+    "folder, with the Python that runs the app."
+)
+
+
+class Model(NamedTuple):
+    title: str
+    module: str
+    class_name: str
+
+    @property
+    def neural(self) -> bool:
+        return self.module.startswith("deep.")
+
+    @property
+    def installed(self) -> bool:
+        return not self.neural or find_spec("torch") is not None
+
 
 DEFAULT_TRACER = "dynamic-irt"
-TRACERS: dict[str, type[Tracer]] = {
-    DEFAULT_TRACER: DynamicIRT,
-    "average": Average,
-    "decaying-average": DecayingAverage,
+TRACERS = {
+    DEFAULT_TRACER: Model("Dynamic IRT", "dynamic_irt.tracer", "DynamicIRT"),
+    "average": Model("Plain average", "averages", "Average"),
+    "decaying-average": Model("Decaying average", "averages", "DecayingAverage"),
+    "bkt": Model("BKT", "bkt", "BKT"),
+    "bkt-plus": Model("BKT+", "bkt_plus", "BKTPlus"),
+    "fq-ada": Model("FQ-Ada-γ", "fq_ada", "FQAda"),
+    "lkt": Model("Logistic KT", "lkt", "LKT"),
+    "boosted": Model("Boosted", "boosted", "Boosted"),
+    "rnn": Model("RNN", "deep.rnn", "RNN"),
+    "gru": Model("GRU", "deep.gru", "GRU"),
+    "dkt": Model("DKT", "deep.dkt", "DKT"),
+    "dkt-plus": Model("DKT+", "deep.dkt_plus", "DKTPlus"),
+    "dkvmn": Model("DKVMN", "deep.dkvmn", "DKVMN"),
+    "sakt": Model("SAKT", "deep.sakt", "SAKT"),
+    "akt": Model("AKT", "deep.akt", "AKT"),
+    "dgmn": Model("DGMN", "deep.dgmn", "DGMN"),
+    "ode": Model("Neural ODE", "deep.ode", "ODE"),
 }
 
 
-def make_tracer(name: str = DEFAULT_TRACER) -> Tracer:
-    """A new, unfitted tracer. `TRACERS` holds the names."""
+def make_tracer(name: str = DEFAULT_TRACER, **settings: Any) -> Tracer:
+    """A new, unfitted tracer. `TRACERS` holds the names, and `settings` go to its constructor."""
     if name not in TRACERS:
         raise ValueError(f"There is no tracer called {name!r}. Choose from {', '.join(TRACERS)}.")
-    return TRACERS[name]()
+    model = TRACERS[name]
+    if not model.installed:
+        raise ValueError(ADD_DEEP)
+    return getattr(import_module(f"{__name__}.{model.module}"), model.class_name)(**settings)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from kt_core.arrays import Flags, Floats, Ints
-from kt_core.tracers.base import Estimates, Standing, Steps, Tracer
+from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.log import Log
 
 
@@ -17,7 +17,7 @@ class Average(Tracer):
     latest_share: ClassVar[float] = 0.0
     """The least share of the mean that the latest score has."""
 
-    def _fit(self, log: Log) -> None:
+    def _fit(self, log: Log, progress: Progress) -> None:
         self.class_mean_ = float(log.score.mean())
 
     def _predict(self, log: Log) -> Floats:
@@ -28,12 +28,12 @@ class Average(Tracer):
         return np.where(count > 0, total / np.maximum(count, 1), before[log.link_starts[:-1]])
 
     def _standing(self, log: Log, today: float) -> Standing:
-        final = _without_interval(self._run(log)[3])
+        final = Estimates.without_interval(self._run(log)[3])
         return Standing(final, final)
 
     def _steps(self, log: Log) -> Steps:
         before, after, _, _ = self._run(log)
-        return Steps(before, _without_interval(after))
+        return Steps(before, Estimates.without_interval(after))
 
     def _run(self, log: Log) -> tuple[Floats, Floats, Flags, Floats]:
         return _running_means(
@@ -52,10 +52,6 @@ class DecayingAverage(Average):
 
     meaning = "an average in which the latest score counts for 65%"
     latest_share = 0.65
-
-
-def _without_interval(mastery: Floats) -> Estimates:
-    return Estimates(mastery, np.full_like(mastery, np.nan), np.full_like(mastery, np.nan))
 
 
 @njit(cache=True, nogil=True)

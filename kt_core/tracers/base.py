@@ -1,8 +1,9 @@
 """The one interface that every tracing model has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,9 @@ from kt_core.tracers.log import DAY, EPOCH, Log
 
 MASTERY_COLUMNS = ["student", "concept", "mastery", "low", "high", "answers"]
 
+Progress = Callable[[float], object]
+"""Is told the share of the work that is done."""
+
 
 class Estimates(NamedTuple):
     """Mastery with its 95% interval, which is NaN if the model has no honest one."""
@@ -20,6 +24,10 @@ class Estimates(NamedTuple):
     mastery: Floats
     low: Floats
     high: Floats
+
+    @classmethod
+    def without_interval(cls, mastery: Floats) -> "Estimates":
+        return cls(mastery, np.full_like(mastery, np.nan), np.full_like(mastery, np.nan))
 
 
 class Standing(NamedTuple):
@@ -37,6 +45,22 @@ class Steps(NamedTuple):
     after: Estimates
 
 
+class Features(NamedTuple):
+    """One mastery estimate as a function of a few numbers with names that a teacher can read."""
+
+    row: pd.Series
+    background: pd.DataFrame
+    """A sample of such rows from the fitted class."""
+    log_odds: Callable[[Floats], Floats]
+    """Per row of features. For `row` it is the log-odds of the mastery that is shown."""
+    linear: pd.Series
+    """The coefficients of the part of `log_odds` that is linear in the features."""
+    trees: Any = None
+    """The scikit-learn trees, on numeric features, whose raw output is the rest of it, if any."""
+    tree_share: float = 0.0
+    """What that output is multiplied by."""
+
+
 class Tracer(ABC):
     """A model of what each student knows.
 
@@ -47,14 +71,20 @@ class Tracer(ABC):
     meaning: ClassVar[str]
     """What this model's mastery is, in words for a teacher."""
 
+    threshold: ClassVar[float | None] = None
+    """If mastery is a probability of having mastered, and not a score: the one that counts."""
+
+    most_groups: ClassVar[int] = 10
+    """An explanation runs the model 2 ** groups times, so a slow model allows fewer."""
+
     _fitted = False
 
-    def fit(self, answers: pd.DataFrame) -> Self:
+    def fit(self, answers: pd.DataFrame, progress: Progress = lambda share: None) -> Self:
         """Learn what the class has in common, such as how hard each question is."""
         table = tidy(answers)
         if table.empty:
             raise ValueError("There are no answers to learn from.")
-        self._fit(Log.of(table))
+        self._fit(Log.of(table), progress)
         self._fitted = True
         return self
 
@@ -127,14 +157,42 @@ class Tracer(ABC):
 
         `history` holds that student's answers, and `scores` has a column for each of them.
         """
+        log, at, today = self._cell(history, concept, as_of)
+        if scores.shape[1] != len(history):
+            raise ValueError("what_if needs a score for each of the student's answers.")
+        return self._what_if(log, scores[:, log.source_row], at, today)
+
+    def features(self, history: pd.DataFrame, concept: str, as_of: When = None) -> Features | None:
+        """One student's mastery of `concept` in terms of the model's features, if it has any."""
+        return self._features(*self._cell(history, concept, as_of))
+
+    def breakdown(
+        self, history: pd.DataFrame, concept: str, as_of: When = None
+    ) -> pd.Series | None:
+        """Named parts that add up to one student's mastery of `concept`, if the model has any."""
+        return self._breakdown(*self._cell(history, concept, as_of))
+
+    def sentences(self) -> list[str]:
+        """What the fit found, in plain text for a teacher. Empty if it cannot be put in words."""
+        return []
+
+    def saved(self) -> bytes | None:
+        """What `restore` needs, with no pickle in it. None if fitting again is as quick."""
+        return None
+
+    def restore(self, saved: bytes) -> Self:
+        """In place of `fit`. Raises ValueError if these bytes are not this model's `saved`."""
+        raise ValueError("This model is not one that can be saved.")
+
+    def _cell(self, history: pd.DataFrame, concept: str, as_of: When) -> tuple[Log, int, float]:
+        """One student's log, the concept's position in it, and the day."""
         table = self._checked(history)
         log = Log.of(table, known_by(table, as_of))
-        if len(log.students) != 1 or scores.shape[1] != len(table):
-            raise ValueError("what_if needs one student's answers, and a score for each of them.")
+        if len(log.students) != 1:
+            raise ValueError("Give the answers of exactly one student.")
         if concept not in log.concepts:
             log = replace(log, concepts=log.concepts.append(pd.Index([concept])))
-        mastery = self._what_if(log, scores[:, log.source_row], _day(table, as_of))
-        return mastery[:, log.concepts.get_loc(concept)]
+        return log, log.concepts.get_loc(concept), _day(table, as_of)
 
     def _checked(self, answers: pd.DataFrame) -> pd.DataFrame:
         if not self._fitted:
@@ -145,13 +203,19 @@ class Tracer(ABC):
         """How many questions' worth of evidence each row is."""
         return np.ones(len(log.item))
 
-    def _what_if(self, log: Log, scores: Floats, today: float) -> Floats:
-        """Mastery for each row of `scores` × each concept, where `log` holds one student."""
+    def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
+        """Mastery for each row of `scores`, where `log` holds one student."""
         copies = log.select(np.zeros(len(scores), dtype=np.int64))
-        return self._standing(replace(copies, score=scores.ravel()), today).now.mastery
+        return self._standing(replace(copies, score=scores.ravel()), today).now.mastery[:, concept]
+
+    def _features(self, log: Log, concept: int, today: float) -> Features | None:
+        return None
+
+    def _breakdown(self, log: Log, concept: int, today: float) -> pd.Series | None:
+        return None
 
     @abstractmethod
-    def _fit(self, log: Log) -> None: ...
+    def _fit(self, log: Log, progress: Progress) -> None: ...
 
     @abstractmethod
     def _predict(self, log: Log) -> Floats: ...

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from kt_core.arrays import Floats
-from kt_core.tracers.base import Estimates, Standing, Steps, Tracer
+from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.dynamic_irt.class_level import ClassLevels
 from kt_core.tracers.dynamic_irt.easiness import PER_CONCEPT, design
 from kt_core.tracers.dynamic_irt.filter import Questions, flattening, run_filter
@@ -25,7 +25,7 @@ class DynamicIRT(Tracer):
 
     meaning = "the score to expect on questions like those the class was recently set"
 
-    def _fit(self, log: Log) -> None:
+    def _fit(self, log: Log, progress: Progress) -> None:
         spacing = spacing_of(log)
         self.concepts_, self.items_ = log.concepts, log.items
         self.terms_, self.weights_, self.dynamics_ = fit_model(log, spacing)
@@ -51,11 +51,11 @@ class DynamicIRT(Tracer):
         reading = self._read(log, np.nan)
         return Steps(expit(reading.before), _estimates(reading.after, reading.after_variance))
 
-    def _what_if(self, log: Log, scores: Floats, today: float) -> Floats:
+    def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
         questions = self._questions(log)
         scores = np.array(scores, dtype=float, order="C")
         scale = self._scale(log, questions)
-        return expit(read_variants(questions, scores, scale, self.dynamics_, today))
+        return expit(read_variants(questions, scores, scale, self.dynamics_, today)[:, concept])
 
     def _weights(self, log: Log) -> Floats:
         return self.weights_.of(log)
