@@ -19,19 +19,10 @@ if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1"):
     )
     st.stop()
 
-# Streamlit's own margins would take a fifth of a laptop's screen, and its chart text is too faint.
-st.html(
-    """<style>
-    .stMainBlockContainer {padding: 3.6rem 2rem 2rem}
-    .stPlotlyChart :is(.textpoint, .xtick, .ytick, .point) text {
-        fill: currentColor !important;
-        fill-opacity: 1 !important;
-    }
-    </style>"""
-)
+st.html(Path(__file__).with_name("style.css"))
 try:
     classes = session.begin()
-    page = st.navigation(navigation.pages("heatmap" if classes else "upload"), position="top")
+    page = st.navigation(navigation.pages("week" if classes else "upload"), position="top")
     if classes:
         sidebar.draw(classes)
     page.run()

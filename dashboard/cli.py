@@ -9,6 +9,7 @@ EXAMPLES = """examples:
   masterymap                              open the dashboard
   masterymap read marks.csv               print the answers that the file holds
   masterymap trace marks.csv --overall    print each student's mastery
+  masterymap report marks.csv --out plan.html
 """
 
 
@@ -66,14 +67,20 @@ def parser() -> argparse.ArgumentParser:
         help="03/04 is March 4",
     )
 
+    judging = argparse.ArgumentParser(add_help=False, parents=[reading])
+    judging.add_argument("--model", default="dynamic-irt", help="default: dynamic-irt")
+    judging.add_argument("--as-of", metavar="DATE", help="such as 2026-10-31; default: the last")
+    for flag, default in (("--standard", 70), ("--confidence", 80)):
+        judging.add_argument(
+            flag, type=float, default=default, metavar="PERCENT", help=f"default: {default}"
+        )
+
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
     commands.add_parser("read", parents=[reading], help="print a gradebook's answers as CSV")
-    trace = commands.add_parser("trace", parents=[reading], help="print the mastery table as CSV")
-    trace.add_argument("--model", default="dynamic-irt", help="default: dynamic-irt")
-    trace.add_argument("--as-of", metavar="DATE", help="such as 2026-10-31; default: the last date")
-    trace.add_argument("--standard", type=float, default=70, metavar="PERCENT", help="default: 70")
-    trace.add_argument(
-        "--confidence", type=float, default=80, metavar="PERCENT", help="default: 80"
-    )
+    trace = commands.add_parser("trace", parents=[judging], help="print the mastery table as CSV")
     trace.add_argument("--overall", action="store_true", help="add each student's Overall row")
+    report = commands.add_parser("report", parents=[judging], help="write the class plan")
+    report.add_argument("--out", type=Path, required=True, metavar="HTML", help="for the plan")
+    report.add_argument("--slips", type=Path, metavar="HTML", help="also write a slip per student")
+    report.add_argument("--workbook", type=Path, metavar="XLSX", help="also write mastery")
     return top

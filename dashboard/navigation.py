@@ -8,21 +8,42 @@ from streamlit.navigation.page import StreamlitPage
 _INSTALLED = Path(__file__).parent / "_pages"
 FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parent.parent / "pages"
 
-ICONS = {
-    "heatmap": "grid_on",
-    "trajectories": "show_chart",
-    "student": "person",
-    "upload": "upload_file",
-    "tags": "sell",
-    "records": "folder_managed",
+MENU = {
+    "": {
+        "week": ("This week", "checklist"),
+        "heatmap": ("Heatmap", "grid_on"),
+        "student": ("Student", "person"),
+        "groups": ("Groups", "groups"),
+        "questions": ("Questions", "quiz"),
+    },
+    "Progress": {
+        "trajectories": ("Trajectories", "show_chart"),
+        "reteaching": ("Did it work?", "fact_check"),
+        "forecast": ("Forecast", "online_prediction"),
+        "classes": ("All classes", "school"),
+    },
+    "Gradebook": {
+        "upload": ("Upload", "upload_file"),
+        "tags": ("Tags", "sell"),
+        "records": ("Records", "folder_managed"),
+    },
 }
+"""Each menu's pages, with their titles and icons."""
 
 
-def pages(first: str) -> list[StreamlitPage]:
-    return [
-        st.Page(path(name), title=name.title(), icon=f":material/{icon}:", default=name == first)
-        for name, icon in ICONS.items()
-    ]
+def pages(first: str) -> dict[str, list[StreamlitPage]]:
+    return {
+        menu: [
+            st.Page(path(name), title=title, icon=f":material/{icon}:", default=name == first)
+            for name, (title, icon) in entries.items()
+        ]
+        for menu, entries in MENU.items()
+    }
+
+
+def link(name: str, label: str) -> None:
+    icon = next(entries[name][1] for entries in MENU.values() if name in entries)
+    st.page_link(path(name), label=label, icon=f":material/{icon}:")
 
 
 def path(name: str) -> Path:

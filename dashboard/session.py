@@ -6,14 +6,25 @@ from typing import NoReturn
 
 import streamlit as st
 
-from dashboard import navigation
-from dashboard.classroom import Classroom, Cutoff, View
+from dashboard import caches, navigation
+from dashboard.analysis import Cutoff
+from dashboard.classroom import Classroom
+from dashboard.outlook import Outlook
 from dashboard.store import ClassInfo, Store
-from dashboard.widgets import literal
-from kt_core.insights.verdicts import Bar
+from dashboard.widgets import literal, working
 from kt_core.records.tables import Records
 
-CHOICES = ("as_of", "student", "concept", "highlighted", "concepts", "order", "filter", "record")
+CHOICES = (
+    "as_of",
+    "student",
+    "concept",
+    "highlighted",
+    "concepts",
+    "order",
+    "filter",
+    "record",
+    "occasion",
+)
 """Keys of the widgets whose values mean something only within one class."""
 
 
@@ -24,11 +35,12 @@ def begin() -> list[ClassInfo]:
     before, state["info"] = state.get("info"), next(iter(fitting or classes), None)
     if state["info"]:
         state["wanted"] = state["info"].id
-        if before and before.id != state["info"].id:
+        if before and (before.id, before.projector) != (state["info"].id, state["info"].projector):
             for key in CHOICES:
                 state.pop(key, None)
     # Writing a widget's value back is what carries it over to a widget on another page.
     state.update({key: state[key] for key in ("student", "concept") if key in state})
+    state.update(state.pop("arriving", {}))
     if message := state.pop("message", None):
         st.toast(literal(message), icon=":material/check:")
     return classes
@@ -39,31 +51,36 @@ def open_class(class_id: int) -> None:
     Store().mark_opened(class_id)
 
 
-@st.cache_resource(max_entries=6, show_spinner="Opening the class…")
-def _classroom(store: str, class_id: int, revision: int) -> Classroom:
-    return Classroom(Store().load(class_id))
-
-
-def classroom_of(info: ClassInfo) -> Classroom:
-    """Tabs share this, but only those that show the same state of the same class."""
-    return _classroom(info.store, info.id, info.revision)
-
-
 def opened() -> tuple[ClassInfo, Classroom]:
     """The open class. Without one, ends the page."""
     if (info := st.session_state.get("info")) is None:
         _send_to_upload("No class is open yet. Upload a gradebook, or try the demo class.")
-    return info, classroom_of(info)
+    return info, caches.classroom_of(info)
 
 
-def current() -> tuple[Classroom, View, Bar]:
-    """The open class, its view as of the chosen moment, and its bar. No marks ends the page."""
+def editable() -> tuple[ClassInfo, Classroom]:
+    """`opened`, for a page that needs the real names."""
+    refuse_on_projector()
+    return opened()
+
+
+def refuse_on_projector() -> None:
+    if (info := st.session_state.get("info")) and info.projector:
+        st.info("This page shows real names. Switch off projector mode in the sidebar to use it.")
+        st.stop()
+
+
+def current() -> Outlook:
+    """The open class as of the chosen moment. No marks ends the page."""
     info, classroom = opened()
     if classroom.table.empty:
         _send_to_upload("This class has no marks that count. Upload some.")
-    with st.spinner("Working out mastery…", show_time=True):
-        view = classroom.view(classroom.cutoffs.get(st.session_state.get("as_of", ""), Cutoff()))
-    return classroom, view, info.bar
+    return outlook(info, classroom.cutoffs.get(st.session_state.get("as_of", ""), Cutoff()))
+
+
+def outlook(info: ClassInfo, cutoff: Cutoff) -> Outlook:
+    with working("Working out mastery…") as progress:
+        return caches.outlook_of(info, cutoff, progress)
 
 
 def save(description: str, edit: Callable[[Records], Records]) -> None:
@@ -89,20 +106,25 @@ def forgetting() -> Iterator[None]:
     try:
         yield
     finally:
-        _classroom.clear()
+        caches.clear()
         for key in (*CHOICES, "readings"):
             st.session_state.pop(key, None)
 
 
-def show(concept: str, student: str | None) -> None:
+def show(concept: str, student: str | None) -> NoReturn:
     """Go to a concept: for one student, or else for the whole class."""
-    st.session_state["concept"] = concept
-    if student is not None:
-        st.session_state["student"] = student
-    st.switch_page(navigation.path("trajectories" if student is None else "student"))
+    if student is None:
+        go("trajectories", concept=concept)
+    go("student", concept=concept, student=student)
+
+
+def go(page: str, **choices: object) -> NoReturn:
+    """Open a page with these values in its widgets. They never go into the address."""
+    st.session_state["arriving"] = choices
+    st.switch_page(navigation.path(page))
 
 
 def _send_to_upload(message: str) -> NoReturn:
     st.info(message)
-    st.page_link(navigation.path("upload"), label="Go to Upload", icon=":material/upload_file:")
+    navigation.link("upload", "Go to Upload")
     st.stop()

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard import session
+from dashboard import caches, session
 from dashboard.store import ClassInfo, Store
+from kt_core import make_tracer
 from kt_core.insights.verdicts import Bar
-from kt_core.tracers import DEFAULT_TRACER, TRACERS
 from kt_core.wording import count, whole_points
 
 
@@ -26,17 +26,30 @@ def draw(classes: list[ClassInfo]) -> None:
             help="Look back to an earlier day or assessment. Later marks are left out.",
         )
         _set_bar(info)
-        st.caption(f"Mastery here is {TRACERS[DEFAULT_TRACER].meaning}.")
+        st.caption(f"Mastery here is {make_tracer(caches.model_of(info)).meaning}.")
+        st.toggle(
+            "Projector mode",
+            info.projector,
+            key=f"projector {info.projector}",
+            on_change=Store().set_projector,
+            args=[not info.projector],
+            help="Aliases in place of names, in shuffled order, on every page and download.",
+        )
         # The key ties the button to the change that it named when it was drawn.
-        if info.undoable and st.button(
-            f"Undo {info.last_change}", icon=":material/undo:", key=f"undo {info.revision}"
+        if (
+            info.undoable
+            and not info.projector
+            and st.button(
+                f"Undo {info.last_change}", icon=":material/undo:", key=f"undo {info.revision}"
+            )
         ):
             Store().undo(info)
             session.done(f"Undone: {info.last_change}.")
 
 
 def _choose_class(classes: list[ClassInfo]) -> None:
-    names = {info.id: info.name for info in sorted(classes, key=lambda info: info.name.casefold())}
+    classes = sorted(classes, key=lambda info: info.name.casefold())
+    names = {info.id: caches.title_of(info) for info in classes}
     now = st.session_state["info"].id
     chosen = st.selectbox(
         "Class", names, index=list(names).index(now), format_func=names.__getitem__

@@ -1,7 +1,10 @@
 """Small pieces that several pages use."""
 
+import mimetypes
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -9,8 +12,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from kt_core.gradebooks.export import to_csv
+from kt_core.tracers.base import Progress
 
 T = TypeVar("T")
+PATIENCE = 0.7
+"""Seconds."""
 
 
 def literal(text: str) -> str:
@@ -39,13 +45,23 @@ def paged(things: Sequence[T], size: int, noun: str) -> Sequence[T]:
     return things[first : first + size]
 
 
+@contextmanager
+def working(text: str) -> Iterator[Progress]:
+    """A spinner, with a bar under it if the work turns out to be slow."""
+    start = time.monotonic()
+    with st.spinner(text, show_time=True):
+        slot = st.empty()
+        yield lambda share: time.monotonic() - start > PATIENCE and slot.progress(share)
+        slot.empty()
+
+
+def download(label: str, make: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
+    """The file is made at the click."""
+    options = {"icon": ":material/download:", "on_click": "ignore"} | options
+    kind = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    st.download_button(label, make, file_name, kind, **options)
+
+
 def download_csv(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:
-    """The file is made at the click. Its byte-order mark tells Excel the encoding."""
-    st.download_button(
-        label,
-        lambda: to_csv(table()).encode("utf-8-sig"),
-        file_name,
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    """Its byte-order mark tells Excel the encoding."""
+    download(label, lambda: to_csv(table()).encode("utf-8-sig"), file_name)

@@ -8,6 +8,7 @@ from kt_core.gradebooks import read_gradebook
 from kt_core.gradebooks.export import to_csv
 from kt_core.records.importing import import_gradebook
 from kt_core.records.tables import Records
+from kt_core.records.teaching import log_reteach
 
 FIRST_NAMES = """Amara Ben Carys Dev Elif Finn Grace Hamza Isla Jonah Keira Luca Maya Nico Olive
 Priya Quinn Rosa Samir Tess Uma Victor Wren Ximena Yusuf Zara Arlo Bea Callum Dara"""
@@ -44,6 +45,7 @@ TERM = (
 )
 """A week each: the assessment and the concepts in it."""
 
+FIRST_DAY = pd.Timestamp("2026-09-11")
 RECOVERS, RETAUGHT_IN_WEEK, RECOVERY = "Fractions", 5, 2.2
 GAPS = {"Ratio": (1, 8, 15, 22), "Negative numbers": (4, 17), "Angles": (10, 26)}
 """Students, by position, who have missed the point of one concept."""
@@ -85,7 +87,7 @@ def demo_class() -> pd.DataFrame:
                 "item": f"{title} Q{number}",
                 "concepts": topic,
                 "score": marks / points,
-                "time": pd.Timestamp("2026-09-11") + pd.Timedelta(weeks=week),
+                "time": FIRST_DAY + pd.Timedelta(weeks=week),
                 "points": float(points),
                 "assessment": title,
                 "name": names,
@@ -96,4 +98,8 @@ def demo_class() -> pd.DataFrame:
 
 def demo_records(records: Records) -> Records:
     """The records with the demo class in them, by the same route as a teacher's file."""
-    return import_gradebook(records, read_gradebook(to_csv(demo_class()).encode())).records
+    records = import_gradebook(records, read_gradebook(to_csv(demo_class()).encode())).records
+    day = FIRST_DAY + pd.Timedelta(weeks=RETAUGHT_IN_WEEK, days=-3)
+    return log_reteach(
+        records, RECOVERS, records.students.index, day, TERM[RETAUGHT_IN_WEEK - 1][0]
+    )

@@ -15,6 +15,11 @@ def whole_points(share: float) -> int:
     return int(percent(share)[:-1])
 
 
+def signed(share: float) -> str:
+    """A difference in whole points, with its sign."""
+    return f"{100 * share:+z.0f}".replace("-", "−").replace("+0", "0")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.forms import records as forms
 
-info, classroom = session.opened()
+info, classroom = session.editable()
 
 st.header("This class’s records", anchor=False)
 students, dates, whole = st.tabs(["Students and marks", "Dates and order", "The whole class"])

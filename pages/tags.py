@@ -6,7 +6,7 @@ from dashboard import session
 from dashboard.forms import tags
 from kt_core.wording import count
 
-info, classroom = session.opened()
+info, classroom = session.editable()
 records, suggested = classroom.records, classroom.suggested_tags
 
 st.header("What each question tests", anchor=False)

@@ -7,26 +7,26 @@ from dashboard.charts import trends
 from dashboard.widgets import chart
 from kt_core.insights.trends import axes_for, describe
 
-classroom, view, bar = session.current()
+now = session.current()
 
 st.header("How the class has moved", anchor=False)
 with st.container(horizontal=True):
-    concept = st.selectbox("Concept", view.concepts, key="concept", persist_state="session")
-    axis = st.selectbox("Along", axes_for(view.table), width=170)
+    concept = st.selectbox("Concept", now.work.concepts, key="concept", persist_state="session")
+    axis = st.selectbox("Along", axes_for(now.work.table), width=170)
     highlighted = st.multiselect(
         "Highlight students",
-        classroom.names.index,
-        format_func=classroom.names.get,
+        now.names.index,
+        format_func=now.names.get,
         key="highlighted",
         persist_state="session",
     )
 
-trend = view.trend(concept, axis)
+trend = now.analysis.trend(concept, axis)
 st.text(describe(trend))
 if trend.paths.shape[1] > trends.MOST_LINES:
     st.caption("The grey lines are a sample of the students. The class mean includes them all.")
 chart(
-    trends.spaghetti(trend, axis, classroom.names, highlighted, bar.standard),
+    trends.spaghetti(trend, axis, now.names, highlighted, now.bar.line),
     "Each student's mastery over time, with the class mean.",
 )
 
@@ -34,12 +34,11 @@ left, right = st.columns(2, gap="large")
 with left:
     st.subheader("Right-answer rate", anchor=False)
     st.caption("The scores themselves, with partial credit. Harder questions pull them down.")
-    chart(trends.score_rate(trend, axis), "The class's mean score over time.")
+    chart(trends.score_rate(trend.scores, axis), "The class's mean score over time.")
 with right:
     st.subheader("Spread of mastery", anchor=False)
     st.caption("How many of the students assessed are at each level.")
-    judged = view.judged(bar)
     chart(
-        trends.distribution(judged[judged["concept"] == concept], bar.standard),
+        trends.distribution(now.judged[now.judged["concept"] == concept], now.bar.line),
         "The number of students at each level of mastery.",
     )

@@ -11,6 +11,7 @@ from dashboard.store import Store
 from kt_core.demo import demo_records
 from kt_core.wording import count
 
+session.refuse_on_projector()
 st.header("Mastery Map", anchor=False)
 st.write(
     "See who has mastered which concept, how sure that is, and why. Use your own markbook, or an "
@@ -36,7 +37,7 @@ with demo:
             "Demo class (simulated)", "loading the demo", demo_records, simulated=True
         )
         session.open_class(class_id)
-        session.done("This class is simulated.", "heatmap")
+        session.done("This class is simulated.", "week")
 with templates:
     st.subheader("Starting afresh?", anchor=False)
     st.write("Fill in a template. Leave a cell blank for an absence: it never counts as zero.")
@@ -58,4 +59,4 @@ with st.expander("Restore a class from a backup"):
         class_id, left_out = Store().restore(backup.getvalue(), with_erased=with_erased)
         session.open_class(class_id)
         without = f", without {count(left_out, 'erased student')}" if left_out else ""
-        session.done(f"Restored as a class of its own{without}.", "heatmap")
+        session.done(f"Restored as a class of its own{without}.", "week")

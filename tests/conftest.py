@@ -1,10 +1,14 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
+from dashboard.store import Store
 from kt_core import make_tracer
-from kt_core.demo import demo_class
+from kt_core.demo import demo_class, demo_records
 
 settings.register_profile(
     "quick", max_examples=30, deadline=None, derandomize=True, suppress_health_check=HealthCheck
@@ -35,3 +39,21 @@ def shared():
 def scratch_data_dir(tmp_path, monkeypatch):
     """No test may touch a real teacher's classes."""
     monkeypatch.setenv("MASTERYMAP_DATA_DIR", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def with_demo():
+    return Store().change("Demo", "upload", demo_records, simulated=True)
+
+
+@pytest.fixture
+def page():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        assert not os.environ.get("CI"), "CI needs Chromium"
+        pytest.skip("put Chromium on PATH, or its path in CHROMIUM, to run the browser tests")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(90_000)
+        yield page

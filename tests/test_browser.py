@@ -1,90 +1,18 @@
 """The main journeys, in a real server and a real Chromium."""
 
-import http.client
 import os
-import shutil
-import socket
 import subprocess
 import sys
 import time
 import zipfile
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from browsing import click_cell, downloaded, save, server, status, upload, visit
 from builders import SAMPLES
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kt_core.gradebooks.export import to_csv
-
-expect.set_options(timeout=90_000)
-
-
-def status(port, path="/", host="127.0.0.1"):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
-    try:
-        connection.request("GET", path, headers={"Host": f"{host}:{port}"})
-        return connection.getresponse().status
-    finally:
-        connection.close()
-
-
-@contextmanager
-def server(folder, flags=("--no-browser",), **environment):
-    """`masterymap`, started in a folder that has nothing to do with the project."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-c", "from dashboard.cli import main; main()", *flags]
-    command += ["--port", str(port), "--data-dir", "classes"]
-    process = subprocess.Popen(command, cwd=folder, env=os.environ | environment)
-    try:
-        for _ in range(600):
-            with suppress(OSError):
-                if status(port, "/_stcore/health") == 200:
-                    break
-            time.sleep(0.1)
-        yield port
-    finally:
-        process.terminate()
-        process.wait()
-
-
-@pytest.fixture
-def page():
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        assert not os.environ.get("CI"), "CI needs Chromium"
-        pytest.skip("put Chromium on PATH, or its path in CHROMIUM, to run the browser tests")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(90_000)
-        yield page
-
-
-def visit(page, name):
-    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
-
-
-def upload(page, path):
-    expect(page.get_by_text("Just looking?")).to_be_visible()
-    page.locator("input[type=file]").first.set_input_files(path)
-
-
-def save(page):
-    page.get_by_role("button", name="Save and open the heatmap").click()
-    expect(page.locator(".textpoint").first).to_be_visible()
-
-
-def click_cell(page, sign):
-    """Clicks the first cell with this sign, off its centre, and returns its number."""
-    cell = page.locator(".textpoint text", has_text=sign).first
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-    cell.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text("95% interval")
-    box, number = cell.bounding_box(), cell.text_content().split()[0]
-    page.mouse.click(box["x"] - 10, box["y"] + box["height"] / 2)
-    return number
 
 
 def test_from_a_file_to_the_reason_for_a_weak_cell(page, demo, tmp_path):
@@ -130,7 +58,7 @@ def test_two_weeks_with_a_restart_between(page, tmp_path):
         expect(page.get_by_text("4 of 5 questions tagged")).to_be_visible()
 
     with server(tmp_path) as port:
-        page.goto(f"http://127.0.0.1:{port}")
+        page.goto(f"http://127.0.0.1:{port}/heatmap")
         expect(page.locator(".xtick text")).to_have_text(
             ["Overall", "Fractions", "Decimals", "Ratio"]
         )
@@ -144,9 +72,7 @@ def test_two_weeks_with_a_restart_between(page, tmp_path):
 
         visit(page, "Records")
         page.get_by_role("tab", name="The whole class").click()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Back up this class").click()
-        assert download.value.path().read_bytes().startswith(b"SQLite format 3")
+        assert downloaded(page, "Back up this class").startswith(b"SQLite format 3")
 
 
 def test_what_users_type_stays_text(page, tmp_path):

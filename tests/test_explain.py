@@ -11,7 +11,7 @@ from hypothesis import given
 from kt_core import explain, make_tracer
 from kt_core.answers import tidy
 from kt_core.explain.sentences import tell
-from kt_core.explain.typical import typical_scores
+from kt_core.typical import typical_scores
 
 
 @pytest.mark.parametrize("name", ["dynamic-irt", "decaying-average"])
@@ -91,7 +91,7 @@ def test_typical_is_the_classmates_mean_and_leans_on_the_concept_where_few_answe
     rows = [(f"s{n}", "shared", "A", 0.8) for n in range(10)] + [("s0", "rare", "A", 0.0)]
     rows += [("me", item, "A", 0.0) for item in ("shared", "rare", "mine alone")]
     table = tidy(pd.DataFrame(rows, columns=["student", "item", "concepts", "score"]))
-    assert typical_scores(table, "me") == pytest.approx([0.8, 0.8 * 8 / 11, 8 / 11])
+    assert typical_scores(table)[-3:] == pytest.approx([0.8, 0.8 * 8 / 11, 8 / 11])
 
 
 @pytest.mark.parametrize(

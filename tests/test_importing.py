@@ -178,8 +178,8 @@ def test_the_teacher_orders_and_dates_undated_work():
 
 
 def test_several_files_combine_without_guessing_at_people():
-    answers, notes = combine([read(WEEK_1), read("Name,B\nAnn,1\nBo Roy,0")])
-    assert answers["student"].nunique() == 4
+    records, notes = combine([read(WEEK_1), read("Name,B\nAnn,1\nBo Roy,0")])
+    assert len(records.students) == 4
     assert notes == ["Kept Ann apart from Ann Lee."]
 
 

@@ -1,78 +1,24 @@
-import json
-from pathlib import Path
-
 import pytest
-from builders import SAMPLES, merged
+from builders import SAMPLES
+from driving import (
+    EDITING,
+    PAGES,
+    answers,
+    cells,
+    click,
+    figures,
+    go,
+    labelled,
+    send,
+    start,
+    stored,
+    words,
+)
 from streamlit import config
-from streamlit.testing.v1 import AppTest
 
 from dashboard.store import Store
 from kt_core import read_gradebook
-from kt_core.demo import demo_records
 from kt_core.tracers.base import Tracer
-
-ROOT = Path(__file__).parents[1]
-PAGES = ["heatmap", "trajectories", "student", "upload", "tags", "records"]
-
-
-def start(page=None):
-    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120).run()
-    return go(app, page) if page else app
-
-
-def go(app, page):
-    app.switch_page(f"../pages/{page}.py").run()
-    assert not app.exception
-    return app
-
-
-def labelled(widgets, start):
-    return next(widget for widget in widgets if widget.label.strip("*").startswith(start))
-
-
-def click(app, label):
-    labelled(app.button, label).click().run()
-    assert not app.exception
-    return app
-
-
-def send(app, *files):
-    go(app, "upload").file_uploader[0].set_value(
-        [(n, text.encode(), "text/csv") for n, text in files]
-    ).run()
-    assert not app.exception
-    return app
-
-
-def words(app):
-    kinds = (app.header, app.text, app.markdown, app.caption, app.info, app.warning, app.error)
-    return "\n".join(element.value for kind in kinds for element in kind)
-
-
-def figures(app):
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
-
-
-def cells(app):
-    """The heatmap's text, by the names of its row and column."""
-    (figure,) = figures(app)
-    rows, columns = (figure["layout"][axis]["ticktext"] for axis in ("yaxis", "xaxis"))
-    overlay = figure["data"][1]
-    places = zip(overlay["y"], overlay["x"], overlay["text"], strict=True)
-    return {(rows[y], columns[x].replace("<br>", " ")): text for y, x, text in places}
-
-
-def stored(text):
-    return Store().change("7B", "upload", lambda now: merged(text, records=now).records)
-
-
-def answers():
-    return Store().load(Store().classes()[0].id).answers()
-
-
-@pytest.fixture
-def with_demo():
-    Store().change("Demo", "upload", demo_records, simulated=True)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "upload"])
@@ -81,8 +27,9 @@ def test_without_a_class_each_page_points_to_upload(page):
 
 
 def test_the_demo_is_one_click_away_and_says_it_is_simulated():
-    app = click(start(), "Try the demo class")
-    assert len(cells(app)) == 31 * 12
+    app = click(start(None), "Try the demo class")
+    assert "Reteach to everyone" in words(app)
+    assert len(cells(go(app, "heatmap"))) == 31 * 12
     assert "Simulated data" in words(app)
 
 
@@ -92,7 +39,7 @@ def test_nothing_shows_when_other_computers_could_reach_it(with_demo, monkeypatc
     monkeypatch.setattr(
         "streamlit.get_option", lambda k: address if k == "server.address" else real(k)
     )
-    app = start()
+    app = start(None)
     assert "no sign-in" in app.error[0].value
     assert not app.selectbox
     assert not figures(app)
@@ -156,7 +103,8 @@ def test_every_page_copes_with_thin_classes(name):
     stored(read_gradebook(SAMPLES / name) if name else "Name,Q1\nAnn,1")
     app = start()
     for page in PAGES:
-        assert bool(figures(go(app, page))) == (page in PAGES[:3])
+        assert go(app, page).header
+        assert figures(app) or page not in ("heatmap", "student", "trajectories", "questions")
 
 
 def test_a_large_class_is_paged():
@@ -267,7 +215,7 @@ def test_two_tabs_keep_to_their_own_classes(with_demo):
 def test_a_damaged_store_gets_a_message():
     Store().path.parent.mkdir()
     Store().path.write_bytes(b"nonsense" * 200)
-    app = start()
+    app = start(None)
     assert "is damaged" in app.error[0].value
     assert not app.exception
 
@@ -276,4 +224,4 @@ def test_undoing_the_only_upload_leaves_pages_that_work():
     stored("Name,Quiz\nAnn,1")
     app = click(start(), "Undo upload")
     for page in PAGES:
-        assert ("no marks that count" in words(go(app, page))) == (page in PAGES[:3])
+        assert ("no marks that count" in words(go(app, page))) == (page not in EDITING)

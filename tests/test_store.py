@@ -147,11 +147,11 @@ def test_a_damaged_or_newer_store_is_left_untouched(spoil, message):
 
 
 def test_migrations_run_once_and_all_or_nothing(monkeypatch):
-    class_id, first = upload(CANVAS), database.MIGRATIONS[0]
-    monkeypatch.setattr(database, "MIGRATIONS", [first, ("DELETE FROM marks", "NOT SQL")])
+    class_id, real = upload(CANVAS), database.MIGRATIONS
+    monkeypatch.setattr(database, "MIGRATIONS", [*real, ("DELETE FROM marks", "NOT SQL")])
     with pytest.raises(StoreError):
         Store().classes()
-    monkeypatch.setattr(database, "MIGRATIONS", [first, ("UPDATE classes SET name = name || '!'",)])
+    monkeypatch.setattr(database, "MIGRATIONS", [*real, ("UPDATE classes SET name = name || '!'",)])
     assert [Store().classes()[0].name for _ in range(2)] == ["7B!", "7B!"]
     assert len(Store().load(class_id).marks) == 32
 

@@ -9,28 +9,26 @@ from dashboard.charts import style
 from dashboard.charts.style import BLUE, GREY, SHARE_AXIS, band, figure, label, rgba, standard_line
 from dashboard.charts.trends import along
 from kt_core.insights.trends import Axis, positions
-from kt_core.insights.verdicts import Verdict
 
 
 def profile(
     cells: pd.DataFrame,
-    class_means: pd.Series,
     concepts: Sequence[str],
     chosen: str,
     standard: float,
 ) -> go.Figure:
-    """`cells` holds the student's rows of `judge`, indexed by concept."""
+    """`cells` holds the student's rows of `diagnose`, indexed by concept."""
     cells = cells.loc[list(concepts)].assign(y=range(len(concepts)))
     names = [
-        f"{label(concept, 26)}  {style.SIGNS[verdict]}"
-        for concept, verdict in cells["verdict"].items()
+        f"{label(cell.concept, 26)}  {style.SIGNS[cell.verdict]}{style.OWN_WORD * cell.overridden}"
+        for cell in cells.itertuples()
     ]
     names = [
         f"<b>{name}</b>" if c == chosen else name for c, name in zip(concepts, names, strict=True)
     ]
     traces = [
         {
-            "x": class_means[list(concepts)].tolist(),
+            "x": cells["class_mastery"].tolist(),
             "y": cells["y"].tolist(),
             "mode": "markers",
             "name": "Class mean",
@@ -43,24 +41,10 @@ def profile(
             "hovertemplate": "Class mean %{x:.0%}<extra></extra>",
         }
     ]
-    for verdict, rows in cells[cells["verdict"] != Verdict.NOT_ASSESSED].groupby("verdict"):
-        colour = rgba(style.COLOURS[verdict])
-        reach = {
-            "array": (rows["high"] - rows["mastery"]).tolist(),
-            "arrayminus": (rows["mastery"] - rows["low"]).tolist(),
-        }
-        traces.append(
-            {
-                "x": rows["mastery"].tolist(),
-                "y": rows["y"].tolist(),
-                "mode": "markers",
-                "showlegend": False,
-                "marker": {"size": 10, "color": colour},
-                "error_x": reach | {"color": colour, "width": 0, "thickness": 2.5},
-                "hoverinfo": "text",
-                "hovertext": [style.estimate_hover(row) for row in rows.itertuples()],
-            }
-        )
+    for verdict, rows in cells[cells["answers"] > 0].groupby("verdict"):
+        marks = style.interval_marks(rows, "mastery", [*rows["y"]], rgba(style.COLOURS[verdict]))
+        hovers = [style.estimate_hover(row) for row in rows.itertuples()]
+        traces.append(marks | {"hoverinfo": "text", "hovertext": hovers})
     return figure(
         traces,
         max(20 * len(concepts) + 60, 170),

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from kt_core.insights.gaps import Gap
 from kt_core.insights.verdicts import Verdict
 from kt_core.wording import count, percent
 
@@ -25,6 +26,8 @@ SIGNS = {
     Verdict.WAS_WEAK: "▽",
     Verdict.NOT_ASSESSED: "–",
 }
+OWN_WORD = "✎"
+"""Marks a verdict that is the teacher's own."""
 COLOURS = {
     Verdict.SECURE: BLUE,
     Verdict.UNSURE: GREY,
@@ -99,9 +102,28 @@ def standard_line(standard: float, *, upright: bool = False) -> dict[str, Any]:
 
 
 def estimate_hover(cell: pd.Series) -> str:
-    """For one row of `judge`."""
-    return (
-        f"{percent(cell.mastery)}, {cell.verdict}<br>"
-        f"95% interval {percent(cell.low)} to {percent(cell.high)}<br>"
-        f"{count(cell.answers, 'answer')}"
-    )
+    """For one row of `diagnose`."""
+    lines = [f"Your verdict: {cell.verdict}"] * cell.overridden
+    if cell.answers:
+        lines.append(f"{percent(cell.mastery)}, {cell.model_verdict}")
+        lines += [cell.gap.capitalize()] * (cell.gap in (Gap.HERE, Gap.EVERYWHERE, Gap.CLASS))
+        if pd.notna(cell.low):
+            lines.append(f"95% interval {percent(cell.low)} to {percent(cell.high)}")
+    lines.append(count(cell.answers, "answer"))
+    return "<br>".join(lines + [f"Your note: {label(cell.note, 50, 3)}"] * bool(cell.note))
+
+
+def interval_marks(rows: pd.DataFrame, middle: str, y: list[int], colour: str) -> dict[str, Any]:
+    """A dot for each row's `middle`, on a bar from its `low` to its `high`."""
+    reach = {
+        "array": (rows["high"] - rows[middle]).tolist(),
+        "arrayminus": (rows[middle] - rows["low"]).tolist(),
+    }
+    return {
+        "x": rows[middle].tolist(),
+        "y": y,
+        "mode": "markers",
+        "showlegend": False,
+        "marker": {"size": 10, "color": colour},
+        "error_x": reach | {"color": colour, "width": 0, "thickness": 2.5},
+    }

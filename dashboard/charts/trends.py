@@ -78,10 +78,10 @@ def spaghetti(
     return figure(traces, 400, xaxis=xaxis, yaxis=yaxis, shapes=[standard_line(standard)])
 
 
-def score_rate(trend: Trend, axis: Axis) -> go.Figure:
-    x, xaxis = along(trend.scores.index, axis)
+def score_rate(scores: pd.DataFrame, axis: Axis) -> go.Figure:
+    x, xaxis = along(scores.index, axis)
     yaxis = SHARE_AXIS | {"title": "Mean score"}
-    return figure(_class_mean(x, trend.scores), 300, xaxis=xaxis, yaxis=yaxis)
+    return figure(_class_mean(x, scores), 300, xaxis=xaxis, yaxis=yaxis)
 
 
 def distribution(cells: pd.DataFrame, standard: float) -> go.Figure:

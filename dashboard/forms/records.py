@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.forms.schedule import ask_schedule
 from dashboard.store import ClassInfo, Store
-from dashboard.widgets import download_csv, literal
+from dashboard.widgets import download, download_csv, literal
 from kt_core import wording
 from kt_core.records import edits
 from kt_core.records.tables import Records
@@ -56,7 +56,7 @@ def merge(records: Records, student: int) -> None:
 def export_or_erase(info: ClassInfo, records: Records, student: int) -> None:
     download_csv(
         "Export everything held on this student",
-        lambda: edits.student_record(records, student),
+        lambda: edits.everything_on(records, student),
         "student.csv",
     )
     st.caption(
@@ -90,14 +90,8 @@ def whole_class(info: ClassInfo) -> None:
         except ValueError as error:
             st.error(literal(str(error)))
 
-    st.download_button(
-        "Back up this class",
-        lambda: store.backup(info),
-        f"{wording.file_stem(info.name)}.masterymap",
-        "application/octet-stream",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    file_name = f"{wording.file_stem(info.name)}.masterymap"
+    download("Back up this class", lambda: store.backup(info), file_name)
     st.caption("A backup holds names and marks, unencrypted. Restore it on the Upload page.")
     st.text(f"Your classes are kept in {store.path}")
     with st.expander("Erase this class"):

@@ -5,7 +5,7 @@ from pathlib import PurePath
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from dashboard import session
+from dashboard import caches, session
 from dashboard.forms.preview import changes, preview
 from dashboard.forms.reading import ask_and_read, likeliest_class
 from dashboard.forms.schedule import ask_schedule
@@ -21,7 +21,7 @@ NEW_CLASS = 0
 def import_files(uploads: list[UploadedFile]) -> None:
     store = Store()
     target = _ask_class(store.classes(), uploads[0])
-    before = session.classroom_of(target).records if isinstance(target, ClassInfo) else Records()
+    before = caches.classroom_of(target).records if isinstance(target, ClassInfo) else Records()
     records, erased, steps = before, store.erased(), []
     for upload in uploads:
         with st.container(border=True):
@@ -51,7 +51,7 @@ def import_files(uploads: list[UploadedFile]) -> None:
             records = import_gradebook(records, reading.gradebook, choices, erased).records
         return set_schedule(records, schedule)
 
-    if st.button("Save and open the heatmap", type="primary", disabled=records.marks.empty):
+    if st.button("Save and open the class", type="primary", disabled=records.marks.empty):
         with st.spinner("Saving…", show_time=True):
             class_id = store.change(
                 target if isinstance(target, str) else target.id, "upload", edit
@@ -61,7 +61,7 @@ def import_files(uploads: list[UploadedFile]) -> None:
                 store.remember_layout(reading.layout)
         session.open_class(class_id)
         del st.session_state["readings"]
-        session.done(" ".join(changes(result) for _, _, result in steps), "heatmap")
+        session.done(" ".join(changes(result) for _, _, result in steps), "week")
 
 
 def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | str:

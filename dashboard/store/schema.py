@@ -12,6 +12,15 @@ _VERSIONED = """
     born INTEGER NOT NULL,
     died INTEGER"""
 
+
+def _versioned(**tables: str) -> list[str]:
+    return [
+        f"CREATE TABLE {table} ({_VERSIONED}, {columns}, "
+        "PRIMARY KEY (class, id, born)) WITHOUT ROWID"
+        for table, columns in tables.items()
+    ]
+
+
 _FIRST = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     """CREATE TABLE classes (
@@ -28,20 +37,16 @@ _FIRST = (
         description TEXT NOT NULL,
         undoable INTEGER NOT NULL
     )""",
-    *(
-        f"CREATE TABLE {table} ({_VERSIONED}, {columns}, "
-        "PRIMARY KEY (class, id, born)) WITHOUT ROWID"
-        for table, columns in {
-            "students": "student TEXT, name TEXT",
-            "aliases": "person INTEGER, kind TEXT, value TEXT, source TEXT",
-            "assessments": "title TEXT, day INTEGER, position INTEGER",
-            "questions": "assessment TEXT, label TEXT, variant TEXT, key TEXT, concepts TEXT, "
-            "own_tags INTEGER, excluded INTEGER",
-            "marks": "person INTEGER, question INTEGER, score REAL, imported REAL, points REAL, "
-            "time INTEGER, serial REAL",
-            "renames": "old TEXT, new TEXT",
-            "uploads": "digest TEXT",
-        }.items()
+    *_versioned(
+        students="student TEXT, name TEXT",
+        aliases="person INTEGER, kind TEXT, value TEXT, source TEXT",
+        assessments="title TEXT, day INTEGER, position INTEGER",
+        questions="assessment TEXT, label TEXT, variant TEXT, key TEXT, concepts TEXT, "
+        "own_tags INTEGER, excluded INTEGER",
+        marks="person INTEGER, question INTEGER, score REAL, imported REAL, points REAL, "
+        "time INTEGER, serial REAL",
+        renames="old TEXT, new TEXT",
+        uploads="digest TEXT",
     ),
     "CREATE TABLE layouts (columns TEXT PRIMARY KEY)",
     "CREATE TABLE erased (hash TEXT PRIMARY KEY)",
@@ -49,5 +54,21 @@ _FIRST = (
     "INSERT INTO salt VALUES (randomblob(32))",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST]
+_SECOND = (
+    *_versioned(
+        notes="person INTEGER, concept TEXT, text TEXT, verdict TEXT",
+        reteaches="person INTEGER, concept TEXT, day INTEGER, after TEXT",
+        seats="person INTEGER, concept TEXT, team INTEGER",
+    ),
+    "CREATE TABLE settings (projector INTEGER NOT NULL)",
+    "INSERT INTO settings VALUES (0)",
+    "ALTER TABLE classes ADD COLUMN model TEXT NOT NULL DEFAULT 'dynamic-irt'",
+    """CREATE TABLE fitted (
+        class INTEGER PRIMARY KEY REFERENCES classes ON DELETE CASCADE,
+        digest TEXT NOT NULL,
+        saved BLOB NOT NULL
+    )""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SECOND]
 """The format version is the number of these that a file has had."""

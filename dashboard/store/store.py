@@ -34,6 +34,9 @@ class ClassInfo(NamedTuple):
     undoable: bool
     store: str
     """Tells this store from any other that has been in its place."""
+    model: str
+    projector: bool
+    """One switch for the whole store, so that no reload or second tab brings the names back."""
 
 
 class Store:
@@ -91,6 +94,25 @@ class Store:
     def set_bar(self, class_id: int, bar: Bar) -> None:
         self._update(class_id, "standard = ?, confidence = ?", bar.standard, bar.confidence)
 
+    def set_model(self, class_id: int, model: str) -> None:
+        self._update(class_id, "model = ?", model)
+
+    def set_projector(self, on: bool) -> None:
+        with self._open(write=True) as db:
+            db.execute("UPDATE settings SET projector = ?", [on])
+
+    def fitted(self, class_id: int, digest: str) -> bytes | None:
+        """The class's saved tracer, if it is the one that this digest stands for."""
+        with self._open(write=False) as db:
+            query = "SELECT saved FROM fitted WHERE class = ? AND digest = ?"
+            return next((saved for (saved,) in db.execute(query, [class_id, digest])), None)
+
+    def keep_fitted(self, info: ClassInfo, digest: str, saved: bytes) -> None:
+        """Does nothing if the class has changed meanwhile, as a student may have been erased."""
+        with self._open(write=True) as db:
+            if (info.id, info.revision) in ((now.id, now.revision) for now in _classes(db)):
+                db.execute("REPLACE INTO fitted VALUES (?, ?, ?)", [info.id, digest, saved])
+
     def mark_opened(self, class_id: int) -> None:
         self._update(class_id, "opened = (SELECT max(opened) + 1 FROM classes)")
 
@@ -110,6 +132,7 @@ class Store:
             _remember(db, class_id, [aliases_by_student(old).get(student, [])])
             revisions.save(db, class_id, old, without_students(old, [student]), "")
             revisions.forget_history(db, class_id, "Erased a student")
+            db.execute("DELETE FROM fitted WHERE class = ?", [class_id])
 
     def erase_class(self, class_id: int) -> None:
         with self._erasing() as db:
@@ -176,13 +199,25 @@ def _classes(db: sqlite3.Connection) -> list[ClassInfo]:
     rows = db.execute(
         """SELECT classes.id, name, simulated, standard, confidence,
                   coalesce(max(revisions.id), 0), coalesce(description, ''), undoable,
-                  (SELECT hex(substr(value, 1, 8)) FROM salt)
+                  (SELECT hex(substr(value, 1, 8)) FROM salt), model,
+                  (SELECT projector FROM settings)
            FROM classes LEFT JOIN revisions ON class = classes.id
            GROUP BY classes.id ORDER BY opened DESC, classes.id DESC"""
     )
     return [
-        ClassInfo(id_, name, bool(made_up), Bar(standard, sure), at, change, bool(undoable), store)
-        for id_, name, made_up, standard, sure, at, change, undoable, store in rows
+        ClassInfo(
+            id_,
+            name,
+            bool(made_up),
+            Bar(standard, sure),
+            at,
+            change,
+            bool(undo),
+            store,
+            model,
+            bool(hide),
+        )
+        for id_, name, made_up, standard, sure, at, change, undo, store, model, hide in rows
     ]
 
 
@@ -217,8 +252,8 @@ def _remember(db: sqlite3.Connection, class_id: int, students: Iterable[list[Ali
 def _copy(db: sqlite3.Connection, info: ClassInfo, records: Records) -> int:
     name = unused_name(info.name, (other.name for other in _classes(db)))
     class_id = _made(db, name, info.simulated)
-    bar = [info.bar.standard, info.bar.confidence, class_id]
-    db.execute("UPDATE classes SET standard = ?, confidence = ? WHERE id = ?", bar)
+    settings = [info.bar.standard, info.bar.confidence, info.model, class_id]
+    db.execute("UPDATE classes SET standard = ?, confidence = ?, model = ? WHERE id = ?", settings)
     revisions.save(db, class_id, Records(), records, "")
     revisions.forget_history(db, class_id, "Restored from a backup")
     return class_id

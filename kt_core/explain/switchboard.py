@@ -10,9 +10,9 @@ import pandas as pd
 from kt_core.answers import OVERALL, When, known_by, on_concept, tidy
 from kt_core.arrays import Floats
 from kt_core.explain.groups import group_answers
-from kt_core.explain.typical import typical_scores
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
+from kt_core.typical import typical_scores
 
 NEIGHBOURS = 6
 
@@ -51,7 +51,7 @@ class Switchboard:
         known = known_by(table, as_of)
         history, seen = table[mine].copy(), known[mine]
         history["typical"] = history["score"]
-        history.loc[seen, "typical"] = typical_scores(table[known], student)
+        history.loc[seen, "typical"] = typical_scores(table[known])[mine[known]]
         history["group"] = group_answers(history[seen], concept, tracer.most_groups)
         return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
 

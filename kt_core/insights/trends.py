@@ -51,10 +51,10 @@ def trend(steps: pd.DataFrame, axis: Axis) -> Trend:
     """
     grouped = steps.groupby([positions(steps, axis), "student"], observed=True)
     paths = grouped["mastery"].last().unstack()
-    return Trend(paths, _with_band(paths.ffill()), _with_band(grouped["score"].mean().unstack()))
+    return Trend(paths, with_band(paths.ffill()), with_band(grouped["score"].mean().unstack()))
 
 
-def _with_band(values: pd.DataFrame) -> pd.DataFrame:
+def with_band(values: pd.DataFrame) -> pd.DataFrame:
     """Student's t interval for each row's mean."""
     mean, students = values.mean(axis=1), values.count(axis=1)
     margin = stdtrit(students - 1, 0.975) * values.std(axis=1) / np.sqrt(students)

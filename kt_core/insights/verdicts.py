@@ -31,12 +31,29 @@ class Bar:
 
     standard: float = 0.7
     confidence: float = 0.8
+    threshold: float | None = None
+    """The tracer's own, if its mastery is a probability of having mastered."""
 
     def __post_init__(self) -> None:
         if not 0 < self.standard < 1:
             raise ValueError("The standard must lie between 0 and 1, such as 0.7 for 70%.")
         if not 0.5 < self.confidence < 1:
             raise ValueError("The confidence must lie between 0.5 and 1, such as 0.8 for 80%.")
+
+    @property
+    def line(self) -> float:
+        """The mastery that counts as mastered."""
+        return self.threshold or self.standard
+
+    @property
+    def sure(self) -> float:
+        """The chance of having mastered that secure needs."""
+        return self.threshold or self.confidence
+
+    @property
+    def class_line(self) -> float:
+        """A class whose mean mastery is below this finds the concept hard."""
+        return 0.5 if self.threshold else self.standard - 0.05
 
 
 def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
@@ -51,15 +68,36 @@ def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
         Verdict.NOT_ASSESSED: standing["answers"] == 0,
         Verdict.WAS_WEAK: was_weak & (~weak | (standing["days_since"] >= STALE_DAYS)),
         Verdict.WEAK: weak,
-        Verdict.SECURE: (chance >= bar.confidence) & (standing["evidence"] >= ENOUGH_EVIDENCE),
+        Verdict.SECURE: (chance >= bar.sure) & (standing["evidence"] >= ENOUGH_EVIDENCE),
     }
     verdict = np.select(list(rules.values()), list(rules), Verdict.UNSURE)
-    return standing.assign(chance=chance, verdict=verdict)
+    return standing.assign(
+        chance=chance, verdict=verdict, model_verdict=verdict, overridden=False, note=""
+    )
+
+
+def overruled(judged: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
+    """`judge`'s table with the teacher's last word. The estimates and `model_verdict` stay.
+
+    `notes` has student, concept, text, and a verdict that is empty where the model's stands.
+    """
+    if notes.empty:
+        return judged
+    cell = ["student", "concept"]
+    own = judged[cell].merge(notes, "left", cell)[["verdict", "text"]].fillna("")
+    own = own.set_axis(judged.index)
+    overridden = own["verdict"] != ""
+    verdict = judged["verdict"].mask(overridden, own["verdict"])
+    return judged.assign(verdict=verdict, overridden=overridden, note=own["text"])
 
 
 def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
-    """Why one row of `judge` has its verdict. Unless all marks are `dated`, days are a bound."""
-    if cell["verdict"] == Verdict.NOT_ASSESSED:
+    """Why the model gave one row of `judge` its verdict.
+
+    Unless all marks are `dated`, days are a bound.
+    """
+    verdict = cell["model_verdict"]
+    if verdict == Verdict.NOT_ASSESSED:
         return "There are no marks to go on."
     interval = (
         "This model gives no interval"
@@ -67,14 +105,19 @@ def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
         else f"The 95% interval is {percent(cell['low'])} to {percent(cell['high'])}"
     )
     words = f"{interval}, from {count(cell['answers'], 'answer')}."
-    if cell["verdict"] == Verdict.UNSURE and cell["chance"] >= bar.confidence:
+    if verdict == Verdict.UNSURE and cell["chance"] >= bar.sure:
         words += " That looks good, but secure takes about four questions’ worth of work."
-    elif cell["verdict"] == Verdict.UNSURE:
+    elif bar.threshold:
+        words += (
+            f" It gives the chance of having mastered this: secure takes {percent(bar.threshold)},"
+            f" and weak is {percent(1 - bar.confidence)} or less."
+        )
+    elif verdict == Verdict.UNSURE:
         words += (
             f" The chance of meeting the standard is {percent(cell['chance'])}, and a verdict"
             f" needs {percent(bar.confidence)} one way or the other."
         )
-    if cell["days_since"] >= STALE_DAYS or cell["verdict"] == Verdict.WAS_WEAK:
+    if cell["days_since"] >= STALE_DAYS or verdict == Verdict.WAS_WEAK:
         days = count(int(cell["days_since"]), "day")
         words += f" It was last checked {'' if dated else 'up to '}{days} earlier."
     return words
@@ -82,10 +125,9 @@ def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
 
 def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
     """Per concept: the mean `mastery` of those `assessed`, and how many are `weak` or `secure`."""
-    assessed = judged["answers"] > 0
     columns = {
-        "mastery": judged["mastery"].where(assessed),
-        "assessed": assessed,
+        "mastery": judged["mastery"].where(judged["answers"] > 0),
+        "assessed": judged["verdict"] != Verdict.NOT_ASSESSED,
         "weak": judged["verdict"].isin(WEAK_VERDICTS),
         "secure": judged["verdict"] == Verdict.SECURE,
     }
@@ -95,6 +137,8 @@ def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
 
 def _chance(mastery: pd.Series, low: pd.Series, bar: Bar) -> pd.Series:
     """Reads the interval as Gaussian in log-odds. With none, the estimate is taken at its word."""
+    if bar.threshold:
+        return mastery
     spread = (logit(mastery) - logit(low)) / ndtri(0.975)
     chance = ndtr((logit(mastery) - logit(bar.standard)) / spread)
     return chance.fillna((mastery >= bar.standard).astype(float))

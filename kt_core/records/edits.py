@@ -1,14 +1,15 @@
 """The changes that a teacher makes by hand."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from kt_core.answers import OVERALL, split_concepts
+from kt_core.records.naming import blanker, known_as
 from kt_core.records.pairing import without_twins
-from kt_core.records.tables import TIME, Alias, Records
+from kt_core.records.tables import TEACHING, TIME, Alias, Records, typed
 
 
 def concepts_of(records: Records) -> list[str]:
@@ -47,6 +48,7 @@ def rename_concepts(records: Records, old: Collection[str], new: str) -> Records
     renames = records.renames[~records.renames["old"].isin([*old, new])]
     renames = renames.assign(new=renames["new"].mask(renames["new"].isin(old), new))
     after = replace(records, questions=records.questions.assign(concepts=concepts), renames=renames)
+    after = _with_teaching(after, lambda rows: rows.replace({"concept": dict.fromkeys(old, new)}))
     return after.extended("renames", pd.DataFrame({"old": list(old), "new": new}))
 
 
@@ -89,7 +91,7 @@ def merge_students(records: Records, keep: int, other: int) -> Records:
         raise ValueError("Choose two different students.")
     marks = records.marks.replace({"person": {other: keep}})
     return replace(
-        records,
+        _with_teaching(records, lambda rows: rows.replace({"person": {other: keep}})),
         students=records.students.drop(other),
         aliases=records.aliases.replace({"person": {other: keep}}),
         marks=without_twins(marks, records.marks["person"]),
@@ -97,7 +99,7 @@ def merge_students(records: Records, keep: int, other: int) -> Records:
 
 
 def without_students(records: Records, students: Collection[int]) -> Records:
-    """Their names also go from titles, such as that of a file called "Ann Lee resit"."""
+    """Their names also go from classmates' notes, and from titles such as "Ann Lee resit"."""
     gone = records.students.index.isin(students)
     names = (name.split(",")[::-1] for name in records.students["name"][gone])
     spelt = [
@@ -111,8 +113,12 @@ def without_students(records: Records, students: Collection[int]) -> Records:
     questions = records.questions.copy()
     questions[["assessment", "label"]] = questions[["assessment", "label"]].apply(scrubbed)
     assessments = records.assessments.assign(title=scrubbed(records.assessments["title"]))
+    blank = blanker(known_as(records, students), "(erased)", any_case=False)
+    records = _with_teaching(records, lambda rows: rows[~rows["person"].isin(students)])
     return replace(
         records,
+        notes=records.notes.assign(text=scrubbed(records.notes["text"]).map(blank).astype("str")),
+        reteaches=records.reteaches.assign(after=scrubbed(records.reteaches["after"])),
         students=records.students[~gone],
         aliases=records.aliases[~records.aliases["person"].isin(students)],
         marks=records.marks[~records.marks["person"].isin(students)],
@@ -129,7 +135,7 @@ def aliases_by_student(records: Records) -> dict[int, list[Alias]]:
 
 
 def student_record(records: Records, student: int) -> pd.DataFrame:
-    """Everything held on one student, as a row per mark, indexed by the mark's id."""
+    """One student's marks and ids, as a row per mark, indexed by the mark's id."""
     marks = records.marks[records.marks["person"] == student]
     questions = records.questions.assign(item=records.items)
     aliases = dict.fromkeys(aliases_by_student(records)[student])
@@ -140,6 +146,32 @@ def student_record(records: Records, student: int) -> pd.DataFrame:
         ["student", "name", "item", "concepts", "score", "points", "time", "assessment",
          "imported", "excluded", "known_as"]
     ]  # fmt: skip
+
+
+def everything_on(records: Records, student: int) -> pd.DataFrame:
+    """`student_record`, followed by the teacher's notes, reteaches and group for that student."""
+    parts = {"marks": student_record(records, student)}
+    for name in TEACHING:
+        rows = getattr(records, name)
+        rows = rows[rows["person"] == student].drop(columns="person")
+        parts[name] = rows.rename(columns={"concept": "concepts", "day": "time"})
+    return pd.concat([rows.assign(record=name) for name, rows in parts.items()])
+
+
+def _with_teaching(records: Records, change: Callable[[pd.DataFrame], pd.DataFrame]) -> Records:
+    """With the teacher's own tables changed. Notes that land on one cell are joined."""
+    notes, reteaches, seats = (change(getattr(records, name)) for name in TEACHING)
+    cells = notes.groupby(["person", "concept"])
+    notes = notes.assign(
+        text=cells["text"].transform(lambda texts: "\n".join(filter(None, texts.unique()))),
+        verdict=cells["verdict"].transform(lambda given: ["", *filter(None, given)][-1]),
+    )
+    return replace(
+        records,
+        notes=typed("notes", notes.drop_duplicates(["person", "concept"])),
+        reteaches=reteaches.drop_duplicates(["person", "concept", "day"]),
+        seats=seats.drop_duplicates("person"),
+    )
 
 
 def _respelled(cells: pd.Series, usual: dict[str, str]) -> pd.Series:

@@ -132,8 +132,8 @@ def import_gradebook(
     )
 
 
-def combine(gradebooks: Sequence[Gradebook]) -> tuple[pd.DataFrame, list[str]]:
-    """The answers of several files as one class, and notes. Doubtful people are kept apart."""
+def combine(gradebooks: Sequence[Gradebook]) -> tuple[Records, list[str]]:
+    """Several files as one class, and notes. Doubtful people are kept apart."""
     records, notes = Records(), []
     for gradebook in gradebooks:
         apart = Choices(students=dict.fromkeys(gradebook.people.index))
@@ -144,7 +144,7 @@ def combine(gradebooks: Sequence[Gradebook]) -> tuple[pd.DataFrame, list[str]]:
         if len(done.differences):
             notes.append(f"A later file changed {len(done.differences):,} of the marks.")
         records = done.records
-    return records.answers(), notes
+    return records, notes
 
 
 def _with_students(

@@ -42,7 +42,12 @@ SCHEMA = {
     },
     "renames": {"old": "str", "new": "str"},
     "uploads": {"digest": "str"},
+    "notes": {"person": "int64", "concept": "str", "text": "str", "verdict": "str"},
+    "reteaches": {"person": "int64", "concept": "str", "day": TIME, "after": "str"},
+    "seats": {"person": "int64", "concept": "str", "team": "int64"},
 }
+TEACHING = ("notes", "reteaches", "seats")
+"""The tables that the teacher writes, each with a `person` and a `concept`."""
 
 
 def typed(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -62,6 +67,9 @@ class Records:
     marks: pd.DataFrame = field(default_factory=partial(typed, "marks"))
     renames: pd.DataFrame = field(default_factory=partial(typed, "renames"))
     uploads: pd.DataFrame = field(default_factory=partial(typed, "uploads"))
+    notes: pd.DataFrame = field(default_factory=partial(typed, "notes"))
+    reteaches: pd.DataFrame = field(default_factory=partial(typed, "reteaches"))
+    seats: pd.DataFrame = field(default_factory=partial(typed, "seats"))
 
     def next_ids(self, name: str, count: int) -> pd.Index:
         first = getattr(self, name).index.to_numpy().max(initial=0) + 1

@@ -91,9 +91,7 @@ class Tracer(ABC):
     def predict(self, answers: pd.DataFrame) -> Floats:
         """Each row's expected score, from that student's earlier rows only."""
         log = Log.of(self._checked(answers))
-        expected = np.empty(len(log.item))
-        expected[log.source_row] = self._predict(log)
-        return expected
+        return log.in_source_order(self._predict(log))
 
     def mastery(self, answers: pd.DataFrame, as_of: When = None) -> pd.DataFrame:
         """Every student × concept: student, concept, mastery, low, high, answers.
@@ -149,6 +147,11 @@ class Tracer(ABC):
         ).join(table[["item", "score", "time", "assessment"]], on="row")
         steps = steps.sort_values("row", kind="stable", ignore_index=True)
         return steps if overall else without_overall(steps)
+
+    def evidence(self, answers: pd.DataFrame) -> Floats:
+        """How many right-or-wrong questions each row is worth."""
+        log = Log.of(self._checked(answers))
+        return log.in_source_order(self._weights(log))
 
     def what_if(
         self, history: pd.DataFrame, scores: Floats, concept: str, as_of: When = None

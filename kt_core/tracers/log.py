@@ -89,6 +89,12 @@ class Log:
         """Each link's position in a flattened students × concepts grid."""
         return self.student[self.link_row] * len(self.concepts) + self.link_concept
 
+    def in_source_order(self, per_row: Floats) -> Floats:
+        """For a log of a whole table: the values in the order of that table's rows."""
+        values = np.empty(len(per_row))
+        values[self.source_row] = per_row
+        return values
+
     def select(self, students: Ints) -> Self:
         """The log of just these students, who may repeat."""
         row_counts = np.diff(self.starts)[students]

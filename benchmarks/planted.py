@@ -1,0 +1,169 @@
+"""How often the insights find what was planted in simulated classes, or what was not.
+
+python -m benchmarks.planted
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kt_core import make_tracer
+from kt_core.answers import OVERALL, display_names
+from kt_core.insights.concepts import concept_pairs
+from kt_core.insights.forecast import forecast
+from kt_core.insights.gaps import Gap, diagnose
+from kt_core.insights.plan import Line, Section, make_plan
+from kt_core.insights.questions import question_stats
+from kt_core.insights.reteaching import Reteach, did_it_work
+from kt_core.insights.verdicts import Bar, judge
+from kt_core.insights.work import Work
+from kt_core.simulation import simulate_class
+
+QUIZZES, STUDENTS, CONCEPTS = 6, 30, 6
+DOING_WELL = 1.0
+"""Added to every ability, so that a class with nothing planted meets the standard."""
+WRONG_KEY = "Quiz 6 Q18"
+SEEDS = range(2000, 2100)
+
+
+def survey(answers: pd.DataFrame, model: str = "dynamic-irt") -> tuple[pd.DataFrame, Work, dict]:
+    tracer = make_tracer(model).fit(answers)
+    work, bar = Work.of(tracer, answers), Bar(threshold=tracer.threshold)
+    judged = diagnose(judge(tracer.standing(answers), bar), work, bar)
+    return judged, work, make_plan(judged, work, bar, display_names(work.table), {})
+
+
+def ordinary_class(seed: int, planted: Any = 0.0, level: float = DOING_WELL) -> pd.DataFrame:
+    """Students differ in general attainment alone, and each misses one quiz in twenty."""
+    answers = simulate_class(
+        concepts=CONCEPTS, quizzes=QUIZZES, specific=0, planted=level + planted, seed=seed
+    ).answers
+    sitting = answers.groupby(["student", "assessment"]).ngroup()
+    absent = np.random.default_rng(seed).random(STUDENTS * QUIZZES) < 0.05
+    return answers[~absent[sitting] | (answers["student"] <= "S0008")]
+
+
+def troubled_class(seed: int) -> pd.DataFrame:
+    planted = np.zeros((QUIZZES, STUDENTS, CONCEPTS))
+    planted[:, :, 0] = -2.2
+    planted[:, :4, 1] = -3.5
+    planted[:, 4, 2] = -6
+    planted[:4, 5, 3], planted[4:, 5, 3] = 1, -6
+    planted[5, :, 4] = -2.5
+    planted[:, 7] = 2.5
+    planted[:, 7, 0] = 2
+    answers = ordinary_class(seed, planted)
+    return answers[(answers["student"] != "S0007") | (answers["assessment"] < "Quiz 5")]
+
+
+def finds(seed: int, model: str = "dynamic-irt") -> dict[str, float]:
+    judged, _, plan = survey(troubled_class(seed), model)
+
+    def named(section: Section, concept: str) -> set[str]:
+        lines: list[Line] = [line for line in plan[section] if line.concept == concept]
+        return {student for line in lines for student in line.students}
+
+    def for_the_class(section: Section, concept: str) -> bool:
+        return any(line.title == concept for line in plan[section])
+
+    group = {"S0001", "S0002", "S0003", "S0004"}
+    helped = named(Section.GROUPS, "Concept 2") | named(Section.EVERYONE, "Concept 2")
+    gaps = judged[judged["student"].isin(group) & (judged["concept"] == "Concept 2")]["gap"]
+    return {
+        "a concept that the class fails": for_the_class(Section.EVERYONE, "Concept 1"),
+        "a small group's members": len(group & helped) / len(group),
+        "a gap on one concept": (gaps == Gap.HERE).mean(),
+        "a stuck student": "S0005" in named(Section.STUCK, "Concept 3"),
+        "a student who slipped": "S0006" in named(Section.CHECK, "Concept 4"),
+        "a class that slipped": for_the_class(Section.CHECK, "Concept 5"),
+        "an absent student": "S0007" in named(Section.AWAY, OVERALL),
+        "a student who is ready": "S0008" in named(Section.READY, OVERALL),
+    }
+
+
+def finds_in_questions(seed: int) -> dict[str, float]:
+    planted = np.zeros((STUDENTS, CONCEPTS))
+    planted[:, :2] = np.random.default_rng(seed).normal(0, 1.2, (STUDENTS, 1))
+    answers = ordinary_class(seed, planted, level=0)
+    answers["score"] = answers["score"].mask(answers["item"] == WRONG_KEY, 1 - answers["score"])
+    work = Work.of(make_tracer().fit(answers), answers)
+    pairs, stats = concept_pairs(work), question_stats(work)
+    return {
+        "a reversed key": stats["suspect"][stats["item"] == WRONG_KEY].item(),
+        "two concepts that go together": ("Concept 1", "Concept 2")
+        in zip(pairs["concept"], pairs["other"], strict=True),
+    }
+
+
+def false_alarms(seed: int) -> dict[str, float]:
+    judged, work, plan = survey(ordinary_class(seed))
+    slips = [line for line in plan[Section.CHECK] if line.occasion is None]
+    return {
+        "reteach to everyone, per concept": len(plan[Section.EVERYONE]) / CONCEPTS,
+        "below their own level, per cell": (
+            judged.query("concept != @OVERALL")["stands_out"] < 0
+        ).mean(),
+        "stuck, per student": len(plan[Section.STUCK]) / STUDENTS,
+        "slipped, per student": sum(bool(line.students) for line in slips) / STUDENTS,
+        "class slipped, per concept": sum(not line.students for line in slips) / CONCEPTS,
+        "absent, per student": len(plan[Section.AWAY]) / STUDENTS,
+        "wrong key, per question": question_stats(work)["suspect"].mean(),
+        "concepts go together, per class": len(concept_pairs(work)) > 0,
+    }
+
+
+def claims_effect(seed: int, effect: float, *, retaught: int = 8, resit: bool = False) -> bool:
+    """The lowest students on a concept are retaught after two quizzes, whose difficulty varies.
+
+    In a `resit`, every quiz has the same questions and only those students sit the third.
+    """
+    kind: dict[str, Any] = {"concepts": 3, "quizzes": 3, "questions": 6, "seed": seed}
+    kind |= {"paper_spread": 0.6, "same_questions": resit}
+    earlier = simulate_class(**kind).answers.query("assessment < 'Quiz 3'")
+    means = earlier[earlier["concepts"] == "Concept 1"].groupby("student")["score"].mean()
+    chosen = means.nsmallest(retaught).index
+    planted = np.zeros((3, STUDENTS, 3))
+    planted[2, means.index.isin(chosen), 0] = effect
+    answers = simulate_class(planted=planted, **kind).answers
+    if resit:
+        answers = answers[(answers["assessment"] < "Quiz 3") | answers["student"].isin(chosen)]
+    reteach = Reteach("Concept 1", tuple(chosen), earlier["time"].max(), "Quiz 2")
+    work = Work.of(make_tracer("average").fit(answers), answers)
+    return did_it_work(make_tracer, work, reteach).worked
+
+
+def reteach_claims(seed: int) -> dict[str, float]:
+    designs: dict[str, dict[str, Any]] = {
+        "lowest 8, beside classmates": {},
+        "lowest 8 resit": {"resit": True},
+        "everyone resits": {"resit": True, "retaught": STUDENTS},
+    }
+    return {
+        f"{name}, {'a large' if effect else 'no'} effect": claims_effect(seed, effect, **design)
+        for name, design in designs.items()
+        for effect in (0.0, 1.5)
+    }
+
+
+def forecast_coverage(seed: int) -> dict[str, float]:
+    answers = simulate_class(concepts=4, quizzes=5, paper_spread=0.2, seed=seed).answers
+    concepts, last = ["Concept 1", "Concept 2", "Concept 3"], answers["assessment"] == "Quiz 5"
+    tracer = make_tracer().fit(answers[~last])
+    found = forecast(tracer, Work.of(tracer, answers[~last]), concepts, 9)
+    scores = answers[last & answers["concepts"].isin(concepts)].groupby("student")["score"].mean()
+    ranges = found.students.reindex(scores.index)
+    return {
+        "students": scores.between(ranges["low"], ranges["high"]).mean(),
+        "class mean": found.whole_class["low"] <= scores.mean() <= found.whole_class["high"],
+    }
+
+
+def rates(measure: Callable[[int], dict[str, float]], seeds: range) -> pd.Series:
+    return pd.DataFrame([measure(seed) for seed in seeds]).astype(float).mean()
+
+
+if __name__ == "__main__":
+    for measure in (finds, finds_in_questions, false_alarms, reteach_claims, forecast_coverage):
+        print(f"\n{measure.__name__}\n{rates(measure, SEEDS).round(3).to_string()}", flush=True)

@@ -1,0 +1,117 @@
+"""Forecasts beside what happened, and one class beside another."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.charts import style
+from dashboard.charts.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SHARE_AXIS,
+    figure,
+    label,
+    rgba,
+    standard_line,
+)
+from dashboard.charts.trends import along
+from kt_core.insights.trends import Axis
+
+
+def expected_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
+    """`students` is that of a reteach's `Outcome`."""
+    looks = {True: ("Retaught", ORANGE, "diamond"), False: ("Not retaught", GREY, "circle-open")}
+    diagonal = {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "name": "As expected",
+        "line": {"color": rgba(GREY), "dash": "dash", "width": 1.5},
+        "hoverinfo": "skip",
+    }
+    dots = [
+        {
+            "x": rows["expected"].tolist(),
+            "y": rows["later"].tolist(),
+            "mode": "markers",
+            "name": looks[side][0],
+            "marker": {"color": rgba(looks[side][1]), "symbol": looks[side][2], "size": 10},
+            "hovertext": [*map(label, names[rows.index])],
+            "hovertemplate": "%{hovertext}: expected %{x:.0%}, scored %{y:.0%}<extra></extra>",
+        }
+        for side, rows in students.groupby("retaught")
+    ]
+    xaxis, yaxis = ({**SHARE_AXIS, "title": title} for title in ("Expected", "Scored afterwards"))
+    return figure([diagonal, *dots], 340, xaxis=xaxis, yaxis=yaxis)
+
+
+def misses(by_assessment: pd.DataFrame) -> go.Figure:
+    """`by_assessment` is that of a `TrackRecord`."""
+    x, xaxis = along(by_assessment.index, Axis.ASSESSMENT)
+    looks = ((BLUE, ""), (GREY, "/"), (ORANGE, "."))
+    bars = [
+        {
+            "type": "bar",
+            "x": x,
+            "y": (100 * values).tolist(),
+            "name": method,
+            "marker": {
+                "color": rgba(colour, 0.8),
+                "pattern": {"shape": shape, "fillmode": "overlay"},
+            },
+            "hovertemplate": f"{method}: %{{y:.1f}} points<extra></extra>",
+        }
+        for (method, values), (colour, shape) in zip(by_assessment.items(), looks, strict=True)
+    ]
+    return figure(bars, 320, xaxis=xaxis, yaxis={"title": "Mean miss, in points"})
+
+
+def ranges(students: pd.DataFrame, names: pd.Series, standard: float) -> go.Figure:
+    """`students` is that of a `Forecast`."""
+    marks = style.interval_marks(students, "expected", list(range(len(students))), rgba(BLUE))
+    marks["customdata"] = students[["low", "high"]].to_numpy().tolist()
+    marks["hovertemplate"] = (
+        "%{x:.0%} (%{customdata[0]:.0%} to %{customdata[1]:.0%})<extra></extra>"
+    )
+    return _rows(
+        [marks], names[students.index], 17, SHARE_AXIS, [standard_line(standard, upright=True)]
+    )
+
+
+def classes_chart(classes: pd.DataFrame) -> go.Figure:
+    """`classes` comes from `across`."""
+    unsure = classes["assessed"] - classes["weak"] - classes["secure"]
+    parts = (
+        ("Weak", classes["weak"], ORANGE, "/"),
+        ("Can't tell yet", unsure, GREY, "."),
+        ("Secure", classes["secure"], BLUE, ""),
+    )
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": (students / classes["assessed"]).tolist(),
+            "y": list(range(len(classes))),
+            "name": name,
+            "text": students.tolist(),
+            "marker": {
+                "color": rgba(colour, 0.6),
+                "pattern": {"shape": shape, "fillmode": "overlay"},
+            },
+            "hovertemplate": f"{name}: %{{text}}<extra></extra>",
+        }
+        for name, students, colour, shape in parts
+    ]
+    xaxis = SHARE_AXIS | {"title": "Students assessed"}
+    return _rows(bars, classes.index, 44, xaxis, []).update_layout(barmode="stack")
+
+
+def _rows(traces: list, names: pd.Series, height: int, xaxis: dict, shapes: list) -> go.Figure:
+    yaxis = style.named_axis([label(name, 26) for name in names], range=[len(names) - 0.5, -0.5])
+    return figure(
+        traces,
+        height * len(names) + 90,
+        xaxis=xaxis | {"showgrid": True},
+        yaxis=yaxis,
+        shapes=shapes,
+    )

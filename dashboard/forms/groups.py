@@ -1,0 +1,78 @@
+"""The pieces of the Groups page."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard import session
+from dashboard.charts.style import SIGNS
+from dashboard.outlook import Outlook
+from kt_core.insights.grouping import EXTENSION, by_need, mixed, moved
+from kt_core.insights.plan import Section
+from kt_core.insights.verdicts import Verdict
+from kt_core.records.teaching import set_seats
+from kt_core.wording import count, listing
+
+WAYS = ("By shared need", "Mixed, with a secure partner")
+MOST_GROUPS, ACROSS, MOST_NAMES = 40, 4, 40
+
+
+def choose(now: Outlook) -> pd.DataFrame:
+    """The teacher's own groups if any are saved, and otherwise those suggested."""
+    if len(own := now.classroom.seats):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text("These are your own groups. They stay until you ask for new ones.")
+            if st.button("Suggest new groups", disabled=now.disguised):
+                session.save("new groups", lambda records: set_seats(records, own[:0]))
+        if len(left_out := now.names.drop(own.index)):
+            st.text(f"In no group yet: {listing(left_out, 10)}")
+        return own
+    with st.container(horizontal=True):
+        way = st.selectbox("Group them", WAYS)
+        most = min(len(now.names), MOST_GROUPS)
+        usual = min(max(len(now.names) // 7, 2), most)
+        number = st.number_input("Number of groups", 1, most, usual, width=160)
+        if way == WAYS[0]:
+            return by_need(now.judged, number, now.bar)
+        pressing = [line.concept for line in now.plan[Section.GROUPS][:1]]
+        concepts = list(dict.fromkeys([*pressing, *now.work.concepts]))
+        return mixed(now.judged, number, st.selectbox("Working on", concepts))
+
+
+def cards(now: Outlook, seats: pd.DataFrame) -> None:
+    key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
+    st.caption(f"Each sign is the student’s verdict on the group’s concept: {key}")
+    one_concept = seats["concept"].nunique() == 1
+    for number, (team, rows) in enumerate(seats.groupby("team")):
+        if number % ACROSS == 0:
+            columns = st.columns(ACROSS, gap="xsmall")
+        with columns[number % ACROSS].container(border=True, height="stretch", gap="xxsmall"):
+            st.markdown(f"**Group {team}** · {count(len(rows), 'student')}")
+            st.text(_focus(rows["concept"].iloc[0]))
+            names = now.names[now.names.index.isin(rows.index)].head(MOST_NAMES)
+            st.text("\n".join(rows["verdict"][names.index].map(SIGNS) + "  " + names))
+            if len(rows) > MOST_NAMES:
+                st.caption(f"And {len(rows) - MOST_NAMES:,} more, who are in the download.")
+            if one_concept and Verdict.SECURE not in set(rows["verdict"]):
+                st.caption("Nobody here is secure on it, so this group needs you.")
+
+
+def adjust(now: Outlook, seats: pd.DataFrame) -> None:
+    focus = seats.groupby("team")["concept"].first()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"moving {hash(tuple(seats['team'].items()))}"
+        students = st.multiselect("Move", now.names.index, format_func=now.names.get, key=key)
+        team = st.selectbox(
+            "to", focus.index, format_func=lambda n: f"Group {n}: {_focus(focus[n])}"
+        )
+        if st.button("Move and keep" if students else "Keep these groups") and team:
+            own = moved(seats, students, team).rename(now.classroom.people)
+            session.save("change of groups", lambda records: set_seats(records, own))
+
+
+def table(now: Outlook, seats: pd.DataFrame) -> pd.DataFrame:
+    rows = {"group": seats["team"], "concept": seats["concept"].map(_focus), "name": now.names}
+    return pd.DataFrame(rows, seats.index).sort_values(["group", "name"])
+
+
+def _focus(concept: str) -> str:
+    return "Extension work" if concept == EXTENSION else concept

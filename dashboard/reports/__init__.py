@@ -1,0 +1,1 @@
+"""What a teacher takes away: the plan, the slips and the mastery table. No Streamlit here."""

@@ -1,0 +1,75 @@
+"""Mastery as a table, and as a workbook in which text stays text."""
+
+from io import BytesIO
+
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from dashboard.outlook import Outlook
+
+MOST_ROWS = 1_048_575
+SHARES = ("mastery", "low", "high")
+
+
+def mastery_table(now: Outlook) -> pd.DataFrame:
+    """A row per student and concept, by name. A cell with no marks has no estimate."""
+    cells = pd.MultiIndex.from_product([now.names.index, now.work.concepts])
+    judged = now.judged.set_index(["student", "concept"], drop=False).reindex(cells)
+    judged = judged.dropna(subset="verdict").reset_index(drop=True)
+    table = pd.DataFrame(
+        {
+            "name": judged["student"].map(now.names),
+            "student": judged["student"],
+            "concept": judged["concept"],
+            **{name: judged[name].where(judged["answers"] > 0).round(4) for name in SHARES},
+            "answers": judged["answers"].astype(int),
+            "verdict": judged["verdict"],
+            "verdict by": judged["overridden"].map({True: "teacher", False: "model"}),
+            "model's verdict": judged["model_verdict"],
+            "teacher's note": judged["note"],
+        }
+    )
+    return table.drop(columns="student") if now.disguised else table
+
+
+def mastery_workbook(now: Outlook) -> bytes:
+    table = mastery_table(now)
+    marked = table["verdict"].mask(
+        table["verdict by"] == "teacher", table["verdict"] + " (teacher)"
+    )
+
+    def grid(values: pd.Series) -> pd.DataFrame:
+        wide = values.groupby([table["name"], table["concept"]]).first().unstack()
+        wide = wide.loc[table["name"].unique(), now.work.concepts]
+        return wide.rename_axis("Student").reset_index(allow_duplicates=True)
+
+    about = [
+        now.title + " (simulated data)" * now.simulated,
+        now.basis,
+        f"Mastery is {now.analysis.tracer.meaning}. Low and high bound its 95% interval.",
+        "These are estimates for planning teaching, not for grading or placing students.",
+    ]
+    sheets = {"Mastery": grid(table["mastery"]), "Verdicts": grid(marked), "Details": table}
+    if len(table) > MOST_ROWS:
+        del sheets["Details"]
+        about.append("The details have more rows than a sheet can hold. The CSV has them all.")
+    sheets["About"] = pd.DataFrame({"About": about})
+    with Workbook(file := BytesIO(), {"in_memory": True}) as workbook:
+        for name, rows in sheets.items():
+            _fill(workbook, workbook.add_worksheet(name), rows)
+    return file.getvalue()
+
+
+def _fill(workbook: Workbook, sheet: Worksheet, table: pd.DataFrame) -> None:
+    """Cell by cell, since the general `write` would turn some text into formulas or links."""
+    bold, share = workbook.add_format({"bold": True}), workbook.add_format({"num_format": "0%"})
+    sheet.freeze_panes(1, 1)
+    for column, (title, values) in enumerate(table.reset_index(drop=True).items()):
+        sheet.write_string(0, column, title, bold)
+        sheet.set_column(column, column, max(len(title) + 2, 12 if column else 26))
+        numeric = pd.api.types.is_numeric_dtype(values)
+        write = sheet.write_number if numeric else sheet.write_string
+        style = share if pd.api.types.is_float_dtype(values) else None
+        for row, value in values[values.notna() & (values != "")].items():
+            write(row + 1, column, value, style)

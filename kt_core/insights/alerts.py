@@ -1,0 +1,142 @@
+"""Patterns in the marks that call for something other than another lesson on the concept."""
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import OVERALL
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict
+from kt_core.insights.work import TOTALS, Work, departure, lead, share
+from kt_core.wording import count
+
+CELL = ["student", "concept"]
+PRACTICE, PRACTICE_OCCASIONS = 8.0, 3
+"""Stuck takes this many questions' worth of work, on this many occasions."""
+FAR_BEHIND, REAL_GAIN = 1.5, 0.25
+"""In log-odds, and in shares of the marks."""
+CLEAR_SLIP, DEEP_SLIP = 3.0, 0.15
+"""In standard errors, and in shares of the marks."""
+QUESTION_SPREAD = 0.12
+"""The least standard deviation assumed between the class's scores on a concept's questions."""
+IDLE_DAYS = 21
+NOTHING_OUT_OF = 8
+"""Fewer marks than this are easily all lost by someone who tried."""
+
+
+def stuck(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
+    """Weak cells with plenty of practice, little gain, and low marks far behind classmates'.
+
+    Columns: student, concept, answers, before, lately. The worst come first.
+    """
+    order, occasions = _order(work)
+    before, lately = _split(work, order >= occasions // 2, occasions >= PRACTICE_OCCASIONS)
+    whole = before + lately
+    found = (
+        (whole["weight"] >= PRACTICE)
+        & (share(lately) - share(before) < REAL_GAIN)
+        & (share(whole) <= 0.4 * bar.standard)
+        & (lead(whole) <= -FAR_BEHIND)
+    )
+    return _cells(judged[judged["verdict"].isin(WEAK_VERDICTS)], work, before, lately, found)
+
+
+def slipped(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
+    """Cells whose marks met the standard, and have lately fallen well behind. As `stuck`."""
+    order, occasions = _order(work)
+    latest = order >= occasions - np.maximum(occasions // 4, 1 + (occasions >= 4))
+    before, lately = _split(work, latest, occasions >= 2)
+    found = (
+        (share(before) >= bar.standard)
+        & (share(lately) <= bar.standard - DEEP_SLIP)
+        & (departure(lately, before) <= -CLEAR_SLIP)
+    )
+    return _cells(judged[judged["verdict"] != Verdict.SECURE], work, before, lately, found)
+
+
+def class_slips(work: Work, bar: Bar) -> pd.DataFrame:
+    """Concepts on which the class's latest sitting fell by more than its questions usually differ.
+
+    Indexed by concept, with the `occasion` and the mean scores `before` and `lately`.
+    """
+    links = work.links[work.links["occasion"].isin(work.shared_occasions)]
+    links = links[(links["concept"] != OVERALL) == work.tagged]
+    item = work.table["item"].iloc[links["row"]].set_axis(links.index)
+    means = links.groupby(["concept", "occasion", item])["score"].mean().reset_index()
+    latest = means["occasion"] == means.groupby("concept")["occasion"].transform("max")
+    before, lately = (
+        rows.groupby("concept")["score"].agg(["mean", "size", "std"])
+        for rows in (means[~latest], means[latest])
+    )
+    before, lately = before.align(lately, join="inner", axis=0)
+    error = np.fmax(before["std"], QUESTION_SPREAD) * np.sqrt(
+        1 / before["size"] + 1 / lately["size"]
+    )
+    fall = before["mean"] - lately["mean"]
+    found = (fall >= np.maximum(CLEAR_SLIP * error, DEEP_SLIP)) & (lately["mean"] < bar.standard)
+    occasion = means.groupby("concept")["occasion"].last().reindex(before.index)
+    slips = pd.DataFrame({"occasion": occasion, "before": before["mean"], "lately": lately["mean"]})
+    return slips[found].sort_values("lately")
+
+
+def not_taking_part(work: Work) -> dict[str, str]:
+    """Students who are absent or not attempting, each with the reason as a phrase."""
+    table, shared = work.table, work.shared_occasions
+    answers = table.groupby("student").size()
+    reasons: dict[str, str] = {}
+
+    def add(numbers: pd.Series, phrase: str) -> None:
+        for student, number in numbers.sort_values(ascending=False).items():
+            reasons.setdefault(student, phrase.format(f"{number:,.0f}"))
+
+    if 0 < len(shared) == table["assessment"][table["occasion"].isin(shared)].nunique():
+        rows = table[table["occasion"].isin(shared)]
+        asked = (
+            rows.groupby(["student", "occasion"]).size().unstack().reindex(answers.index)[shared]
+        )
+        missed = asked.isna()
+        run, total = missed.iloc[:, ::-1].cummin(axis=1).sum(axis=1), missed.sum(axis=1)
+        add(run[run >= 2], "has no marks for the last {} assessments")
+        often = (total >= 3) & (total >= len(shared) / 3) & missed.iloc[:, -6:].any(axis=1)
+        add(total[often], f"has no marks for {{}} of {count(len(shared), 'assessment')}")
+        blank = (asked.median() - asked).iloc[:, -3:].sum(axis=1)
+        on_offer = (asked * 0 + asked.median()).iloc[:, -3:].sum(axis=1)
+        add(blank[(blank >= 4) & (blank >= on_offer / 2)], "left {} recent questions blank")
+    else:
+        last = table.groupby("student")["time"].max()
+        idle = (last.median() - last).dt.days
+        add(idle[idle >= IDLE_DAYS], "stopped answering {} days before most of the class")
+        few = answers[(answers <= answers.median() / 4) & (answers.median() >= 12)]
+        add(few, f"has answered {{}}, where most have about {answers.median():.0f} answers")
+
+    # Zeros on one concept alone are a gap. A run of them across the board is work not done.
+    scored = (table["score"] > 0)[::-1].groupby(table["student"]).cummax()[::-1]
+    zeros = table[~scored].assign(points=table["points"].fillna(table["weight"]))
+    runs = zeros.groupby("student").agg(
+        answers=("score", "size"),
+        points=("points", "sum"),
+        typical=("typical", "mean"),
+        occasions=("occasion", "nunique"),
+        concepts=("concepts", "nunique"),
+    )
+    broad = runs["concepts"] >= min(table["concepts"].nunique(), 2)
+    found = (runs["points"] >= NOTHING_OUT_OF) & (runs["occasions"] >= 2) & (runs["typical"] >= 0.5)
+    add(runs["answers"][found & broad], "has 0 for the last {} marks, which may be work not done")
+    return reasons
+
+
+def _order(work: Work) -> tuple[pd.Series, pd.Series]:
+    """Each sitting's place among those of its student and concept, and how many those are."""
+    by_cell = work.sittings.groupby(CELL)["weight"]
+    return by_cell.cumcount(), by_cell.transform("size")
+
+
+def _split(work: Work, late: pd.Series, enough: pd.Series) -> list[pd.DataFrame]:
+    return [work.sittings[enough & part].groupby(CELL)[TOTALS].sum() for part in (~late, late)]
+
+
+def _cells(
+    judged: pd.DataFrame, work: Work, before: pd.DataFrame, lately: pd.DataFrame, found: pd.Series
+) -> pd.DataFrame:
+    scores = pd.DataFrame({"before": share(before), "lately": share(lately)})[found].reset_index()
+    cells = scores.astype(dict.fromkeys(CELL, "str")).merge(judged[[*CELL, "answers"]])
+    cells = cells[(cells["concept"] != OVERALL) == work.tagged]
+    return cells.sort_values(["lately", "answers"], ascending=[True, False], ignore_index=True)

@@ -1,0 +1,95 @@
+"""What the marks say about a concept: its learning curve, and which others go with it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from kt_core.answers import OVERALL, split_concepts
+from kt_core.insights.trends import with_band
+from kt_core.insights.work import TOTALS, Work, share
+from kt_core.wording import percent
+
+FEWEST_STUDENTS, FEWEST_ATTEMPTS = 8, 4
+FEWEST_TO_CORRELATE, FEWEST_CONCEPTS = 12, 4
+MOST_PAIRS = 8
+FALSE_PAIRS = 0.05
+"""The chance of naming any pair at all in a class that has none."""
+
+
+class Curve(NamedTuple):
+    scores: pd.DataFrame
+    """Per attempt: the `mean` score with its 95% `low` and `high`, and the `students` in it."""
+    sentence: str
+
+
+def learning_curve(work: Work, concept: str) -> Curve | None:
+    """The mean score on each student's first, second, ... answer. None if there are too few.
+
+    Every point has the same students, or the curve would only show who kept practising.
+    """
+    rows = work.links[work.links["concept"] == concept]
+    answers = rows.groupby("student").size()
+    length = int(answers.quantile(0.25)) if len(answers) else 0
+    if length < FEWEST_ATTEMPTS or (answers >= length).sum() < FEWEST_STUDENTS:
+        return None
+    rows = rows.assign(attempt=rows.groupby("student").cumcount() + 1)
+    grid = rows[rows["attempt"] <= length].pivot(index="attempt", columns="student", values="score")
+    scores = with_band(grid.dropna(axis=1))
+    first, last = scores["mean"].iloc[: length // 2], scores["mean"].iloc[-(length // 2) :]
+    # Attempts are the sample, since questions differ in difficulty for everyone at once.
+    error = np.sqrt((first.var() + last.var()) / len(first))
+    change = last.mean() - first.mean()
+    clear = abs(change) > 0 and stdtr(2 * len(first) - 2, -abs(change) / (error + 1e-9)) < 0.025
+    verb = "shows no clear change:" if not clear else "rose:" if change > 0 else "fell:"
+    return Curve(
+        scores,
+        f"With practice the mean score {verb} {percent(first.mean())} on the first {len(first)} "
+        f"answers, and {percent(last.mean())} on the last {len(last)} of {length}.",
+    )
+
+
+def concept_pairs(work: Work) -> pd.DataFrame:
+    """Concepts that go together beyond general attainment: concept, other, correlation, students.
+
+    Each pair comes both ways round. It rests on marks, since a model's estimates are tied by the
+    model itself, and on questions that have one concept.
+    """
+    tags = {cell: split_concepts(cell) for cell in work.table["concepts"].unique()}
+    only = work.table["concepts"].map({c: on[0] for c, on in tags.items() if len(on) == 1})
+    totals = work.table.groupby(["student", only.rename("concept")])[TOTALS].sum()
+    ahead = (share(totals) - share(totals, "expected")).unstack()
+    ahead = ahead[ahead.count(axis=1) >= FEWEST_CONCEPTS].drop(columns=OVERALL, errors="ignore")
+    general = ahead.mean(axis=1) - ahead.mean(axis=1).mean()
+    slope = ahead.mul(general, axis=0).sum() / ahead.notna().mul(general**2, axis=0).sum()
+    own = ahead - np.outer(general, slope)
+
+    known = own.notna().to_numpy(dtype=float)
+    students, correlation = known.T @ known, own.corr(min_periods=FEWEST_TO_CORRELATE).to_numpy()
+    np.fill_diagonal(correlation := correlation.clip(-0.999, 0.999), np.nan)
+    freedom = np.maximum(students - 3, 1)
+    chance = stdtr(freedom, -correlation * np.sqrt(freedom / (1 - correlation**2)))
+    one, other = np.nonzero(chance * np.isfinite(chance).sum() / 2 < FALSE_PAIRS)
+    pairs = {
+        "concept": own.columns[one],
+        "other": own.columns[other],
+        "correlation": correlation[one, other],
+        "students": students[one, other].astype(int),
+    }
+    return pd.DataFrame(pairs).sort_values("correlation", ascending=False, ignore_index=True)
+
+
+def goes_with(pairs: pd.DataFrame) -> str:
+    """Rows of `concept_pairs`, as lines of plain text."""
+    if pairs.empty:
+        return (
+            "No concepts go together more than general attainment and chance would explain. It "
+            f"takes at least {FEWEST_TO_CORRELATE} students and {FEWEST_CONCEPTS} concepts to tell."
+        )
+    once = pairs[~pairs[["concept", "other"]].apply(frozenset, axis=1).duplicated()]
+    return "\n".join(
+        f"Students who do well on {pair.concept} also do well on {pair.other}, beyond their "
+        f"general level (correlation {pair.correlation:.2f}, {pair.students:,} students)."
+        for pair in once.head(MOST_PAIRS).itertuples()
+    )

@@ -1,0 +1,97 @@
+"""What students should score on questions that they have not answered yet."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from kt_core.answers import COLUMNS, OVERALL
+from kt_core.arrays import Floats
+from kt_core.insights.work import Work
+from kt_core.tracers.base import Tracer
+from kt_core.wording import count, listing, percent
+
+BATCH_ROWS = 400_000
+COVERAGE = 0.8
+QUESTION_VARIANCE, SITTING_VARIANCE = 0.015, 0.004
+"""Of a class's mean score: between a concept's questions if unmeasured, and from day to day."""
+BORROWED = 4.0
+"""What a student's other work tells of a concept, in questions' worth."""
+
+
+class Forecast(NamedTuple):
+    students: pd.DataFrame
+    """By student, lowest first: the `expected` score, and the range from `low` to `high`."""
+    whole_class: pd.Series
+    """The same for the class's mean."""
+    sentence: str
+
+
+def continued(earlier: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
+    """For each row of `asked`, a copy of its student who gives just that one further answer.
+
+    The copies' ids sort in the order of `asked`, whose rows end the table.
+    """
+    copies = pd.Series(np.arange(len(asked))).astype("str").str.zfill(9).to_numpy()
+    owners = pd.DataFrame({"student": asked["student"].to_numpy(), "copy": copies})
+    past = owners.merge(earlier[list(COLUMNS)], on="student")
+    past = past.assign(student=past.pop("copy"))
+    return pd.concat([past, asked[list(COLUMNS)].assign(student=copies)], ignore_index=True)
+
+
+def expected_scores(tracer: Tracer, earlier: pd.DataFrame, asked: pd.DataFrame) -> Floats:
+    """Each row of `asked` from its student's `earlier` rows, and from no other row of `asked`."""
+    length = asked["student"].map(earlier["student"].value_counts()).fillna(0) + 1
+    batches = asked.groupby(length.cumsum() // BATCH_ROWS)
+    found = [tracer.predict(continued(earlier, rows))[-len(rows) :] for _, rows in batches]
+    return np.concatenate([[], *found])
+
+
+def foreseen(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
+    """`expected_scores`, asking only once for new questions that the tracer cannot tell apart."""
+    kinds = later[["student", "concepts", "occasion"]].assign(
+        item=later["item"].where(later["item"].isin(earlier["item"]), "")
+    )
+    kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
+    return expected_scores(tracer, earlier, later[~kinds.duplicated()])[kind]
+
+
+def forecast(tracer: Tracer, work: Work, concepts: Sequence[str], questions: int) -> Forecast:
+    """The next assessment, if its new questions are spread evenly over `concepts`.
+
+    The ranges allow for doubt about each student, for luck, and for an easier or harder paper.
+    """
+    table = work.table
+    cells = pd.MultiIndex.from_product([table["student"].unique(), concepts])
+    asked = cells.to_frame(index=False, name=["student", "concepts"]).reindex(columns=COLUMNS)
+    asked = asked.assign(item="\0", score=0.0, time=table["time"].max())
+    chance = pd.Series(expected_scores(tracer, table, asked), cells)
+    coin = chance * (1 - chance)
+
+    links = work.links[work.links["concept"].isin(concepts)]
+    weight = links["weight"].mean()
+    doubt = coin / (work.cells["weight"].reindex(cells).fillna(0) + BORROWED)
+    own = (coin / (questions * weight) + doubt / len(concepts)).groupby(level=0).mean()
+    item = table["item"].iloc[links["row"]].set_axis(links.index)
+    facility = links.groupby(["concept", item])["score"].agg(["mean", "size"]).query("size >= 5")
+    spread = np.nan_to_num(facility["mean"].groupby("concept").var().mean(), nan=QUESTION_VARIANCE)
+    paper = spread * (1 / questions + 1 / max(len(facility), 1)) + SITTING_VARIANCE
+
+    expected = chance.groupby(level=0).mean()
+    everyone = pd.Series([expected.mean()])
+    whole = _ranged(everyone, paper + own.mean() / len(own)).iloc[0]
+    topic = "" if OVERALL in concepts else f" on {listing(concepts, 3)}"
+    sentence = (
+        f"On {count(questions, 'new question')}{topic}, expect a class mean of about "
+        f"{percent(whole['expected'])}: between {percent(whole['low'])} and "
+        f"{percent(whole['high'])}, about four times in five."
+    )
+    return Forecast(_ranged(expected, own + paper).sort_values("expected"), whole, sentence)
+
+
+def _ranged(expected: pd.Series, variance: pd.Series | float) -> pd.DataFrame:
+    margin = ndtri(0.5 + COVERAGE / 2) * np.sqrt(variance)
+    low, high = (expected - margin).clip(lower=0), (expected + margin).clip(upper=1)
+    return pd.DataFrame({"expected": expected, "low": low, "high": high})

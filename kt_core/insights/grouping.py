@@ -1,0 +1,75 @@
+"""Put a class into groups. Each function gives a row per student: its `team` and `concept`."""
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import OVERALL
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict
+from kt_core.tracers.base import without_overall
+
+EXTENSION = ""
+"""In place of a concept, for a group that needs no reteaching."""
+SLACK = 1.5
+"""A group may be this many times the average size."""
+WEAK_NEED, READY_NEED, OWN_GAP_NEED = 0.2, 0.15, 0.15
+SHARED_DISCOUNT = 0.9
+
+
+def by_need(judged: pd.DataFrame, groups: int, bar: Bar) -> pd.DataFrame:
+    """Each group in turn takes the concept, and the students, that meet the most unmet need."""
+    cells = without_overall(judged)
+    weak = cells["verdict"].isin(WEAK_VERDICTS)
+    shortfall = (bar.line - cells["mastery"]).clip(lower=0)
+    need = (shortfall + weak * (WEAK_NEED + OWN_GAP_NEED * (cells["stands_out"] < 0))).where(
+        weak | (cells["verdict"] == Verdict.UNSURE), 0
+    )
+    # What nearly everyone needs is a lesson for the class, so it makes a poor group.
+    need *= 1 - SHARED_DISCOUNT * weak.groupby(cells["concept"]).transform("mean")
+    grid = need.groupby([cells["student"], cells["concept"]]).first().unstack()
+    grid[EXTENSION] = READY_NEED * ~weak.groupby(cells["student"]).any()
+    needs, groups = grid.to_numpy(), min(groups, len(grid))
+    largest = int(np.ceil(SLACK * len(grid) / groups))
+
+    team, met, focus = np.full(len(grid), -1), np.zeros(len(grid)), list[int]()
+    while len(focus) < groups and (gains := (needs - met[:, None]).clip(min=0)).any():
+        focus.append(int(np.sort(gains, axis=0)[-largest:].sum(axis=0).argmax()))
+        members = np.argsort(-gains[:, focus[-1]], kind="stable")[:largest]
+        members = members[gains[members, focus[-1]] > 0]
+        team[members], met[members] = len(focus) - 1, needs[members, focus[-1]]
+    for student in np.flatnonzero(team < 0):
+        sizes = np.bincount(team[team >= 0], minlength=len(focus))
+        team[student] = np.lexsort((sizes, -needs[student, focus], sizes >= largest))[0]
+
+    # With fewer needs than groups, the largest groups split by level.
+    level = judged[judged["concept"] == OVERALL].set_index("student")["mastery"][grid.index]
+    while len(np.unique(team)) < groups:
+        members = np.flatnonzero(team == np.bincount(team).argmax())
+        order = np.lexsort((level.iloc[members], -met[members]))
+        focus.append(focus[team[members[0]]])
+        team[members[order[len(members) // 2 :]]] = len(focus) - 1
+    number = np.unique(team, return_inverse=True)[1] + 1
+    return pd.DataFrame({"team": number, "concept": grid.columns[focus][team]}, grid.index)
+
+
+def mixed(judged: pd.DataFrame, groups: int, concept: str) -> pd.DataFrame:
+    """Dealt out and back from the most secure down, so each group has a partner if enough exist."""
+    cells = judged[judged["concept"] == concept].set_index("student")
+    rank = (cells["verdict"] == Verdict.SECURE).astype(int) - cells["verdict"].isin(WEAK_VERDICTS)
+    order = cells.index[np.lexsort((-cells["mastery"], -rank))]
+    lap, place = np.divmod(np.arange(len(order)), groups := min(groups, len(order)))
+    team = np.where(lap % 2, groups - place, place + 1)
+    return pd.DataFrame({"team": team, "concept": concept}, order)
+
+
+def with_verdicts(seats: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
+    """Each seat with the student's `verdict` on its concept, or Overall in an extension group."""
+    cells = pd.MultiIndex.from_arrays([seats.index, seats["concept"].replace(EXTENSION, OVERALL)])
+    verdicts = judged.set_index(["student", "concept"])["verdict"].reindex(cells)
+    return seats.assign(verdict=verdicts.fillna(Verdict.NOT_ASSESSED).to_numpy())
+
+
+def moved(seats: pd.DataFrame, students: list[str], team: int) -> pd.DataFrame:
+    """These students, seated before or not, join a team and take on its concept."""
+    concept = seats["concept"][seats["team"] == team].iloc[0]
+    newcomers = pd.DataFrame({"team": team, "concept": concept}, students)
+    return pd.concat([seats[["team", "concept"]].drop(students, errors="ignore"), newcomers])

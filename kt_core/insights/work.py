@@ -1,0 +1,113 @@
+"""A class's marks, each beside what classmates got, in the shapes that the insights read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, rel_entr
+
+from kt_core.answers import OVERALL, When, known_by, split_concepts, tidy
+from kt_core.occasions import occasions
+from kt_core.tracers.base import Tracer
+from kt_core.tracers.log import Log
+from kt_core.typical import typical_scores
+
+TOTALS = ["weight", "gained", "expected"]
+"""Columns to sum: questions' worth of work, and how much of it the student and classmates got."""
+
+
+@dataclass(frozen=True)
+class Work:
+    table: pd.DataFrame
+    """The answers up to `as_of`, with each one's `occasion`, `typical` score and `TOTALS`."""
+    as_of: When
+    """None only if there are no dates."""
+
+    @classmethod
+    def of(cls, tracer: Tracer, answers: pd.DataFrame, as_of: When = None) -> Self:
+        table = tidy(answers)
+        table["occasion"] = occasions(table)
+        return cls.prepared(tracer, table, as_of)
+
+    @classmethod
+    def prepared(cls, tracer: Tracer, table: pd.DataFrame, as_of: When) -> Self:
+        """`table` is tidy, and has its occasions."""
+        if as_of is None and table["time"].notna().any():
+            as_of = table["time"].max()
+        table = table[known_by(table, as_of)].reset_index(drop=True)
+        weight, typical = tracer.evidence(table), typical_scores(table)
+        table = table.assign(
+            occasion=table["occasion"].cat.remove_unused_categories(),
+            typical=typical,
+            weight=weight,
+            gained=weight * table["score"],
+            expected=weight * typical,
+        )
+        return cls(table, as_of)
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """A row for each answer and each `concept` that it counts toward, Overall included."""
+        log = Log.of(self.table)
+        rows = log.source_row[log.link_row]
+        columns = self.table[["occasion", "score", *TOTALS]].iloc[rows].reset_index(names="row")
+        return columns.assign(
+            student=pd.Categorical.from_codes(log.student[log.link_row], log.students),
+            concept=pd.Categorical.from_codes(log.link_concept, log.concepts),
+        )
+
+    @cached_property
+    def sittings(self) -> pd.DataFrame:
+        """`TOTALS` for each student, concept and occasion, in that order."""
+        return self.links.groupby(["student", "concept", "occasion"])[TOTALS].sum().reset_index()
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """`TOTALS`, indexed by student and concept."""
+        return self.sittings.groupby(["student", "concept"])[TOTALS].sum()
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        """Overall, then the concepts in the order in which the class met them."""
+        met = (tag for tags in self.table["concepts"].unique() for tag in split_concepts(tags))
+        return [OVERALL, *dict.fromkeys(met)]
+
+    @property
+    def tagged(self) -> bool:
+        return len(self.concepts) > 1
+
+    @cached_property
+    def dated(self) -> bool:
+        return bool(self.table["time"].notna().all())
+
+    @cached_property
+    def shared_occasions(self) -> list[str]:
+        """Those that most of the class sat, earliest first."""
+        takers = self.table.groupby("occasion")["student"].nunique()
+        return takers.index[takers > self.table["student"].nunique() / 2].tolist()
+
+
+def share(totals: pd.DataFrame, column: str = "gained") -> pd.Series:
+    return totals[column] / totals["weight"]
+
+
+def lead(totals: pd.DataFrame) -> pd.Series:
+    """How far this work is ahead of classmates', in log-odds. Little work gives little lead."""
+    own, theirs = ((totals[c] + 0.5) / (totals["weight"] + 1) for c in ("gained", "expected"))
+    return logit(own) - logit(theirs)
+
+
+def departure(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
+    """In standard errors: how much better the work `here` is than the work `elsewhere` suggests.
+
+    Both hold `TOTALS`. Each is held against classmates', so easier questions do not count. It is
+    the signed root of a binomial likelihood ratio, widened for the doubt about the other work.
+    """
+    score = share(here).clip(0, 1)
+    foreseen = expit(logit(share(here, "expected").clip(0.02, 0.98)) + lead(elsewhere))
+    deviance = 2 * here["weight"] * (rel_entr(score, foreseen) + rel_entr(1 - score, 1 - foreseen))
+    other = (elsewhere["gained"] + 0.5) / (elsewhere["weight"] + 1)
+    doubt = here["weight"] * foreseen * (1 - foreseen) / (elsewhere["weight"] * other * (1 - other))
+    return np.sign(score - foreseen) * np.sqrt(deviance.clip(lower=0) / (1 + doubt))

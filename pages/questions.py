@@ -1,0 +1,64 @@
+"""Questions: which went wrong, and what they say about each concept."""
+
+import streamlit as st
+
+from dashboard import navigation, session
+from dashboard.charts.questions import marks_grid
+from dashboard.charts.trends import score_rate
+from dashboard.widgets import chart, paged
+from kt_core.answers import OVERALL
+from kt_core.insights.concepts import goes_with
+from kt_core.insights.questions import score_grid, went_wrong
+from kt_core.insights.trends import Axis
+
+STUDENTS_PER_PAGE, QUESTIONS_PER_PAGE, MOST_OCCASIONS = 50, 30, 500
+
+now = session.current()
+work = now.work
+
+st.header("Which questions went wrong", anchor=False)
+by_assessment, by_concept = st.tabs(["By assessment", "By concept"], key="by", on_change="rerun")
+if by_assessment.open:
+    with by_assessment:
+        with st.container(horizontal=True):
+            latest_first = work.table["occasion"].cat.categories[::-1][:MOST_OCCASIONS]
+            occasion = st.selectbox("Assessment", latest_first, key="occasion")
+            stats = now.analysis.questions.query("occasion == @occasion").set_index(
+                "item", drop=False
+            )
+            scores = score_grid(work, occasion)
+            students = paged(scores.index, STUDENTS_PER_PAGE, "Students")
+            items = paged(scores.columns, QUESTIONS_PER_PAGE, "Questions")
+        st.text(went_wrong(stats, now.bar.standard))
+        if stats["suspect"].any():
+            navigation.link("tags", "Exclude a faulty question on the Tags page")
+        st.caption(
+            "Scores in percent, lowest total first. The class row is each question’s facility. "
+            "Under its title is its discrimination, from −1 to 1: how well it goes with students’ "
+            "other work. ⚠ means that stronger students did worse."
+        )
+        chart(
+            marks_grid(scores.loc[students, items], stats, now.names),
+            "Each student's score on each question.",
+        )
+        with st.expander("The questions as a table"):
+            st.dataframe(
+                stats[["item", "concepts", "students", "facility", "discrimination", "suspect"]]
+                .round(2)
+                .rename(columns={"item": "question", "suspect": "check the key"}),
+                column_config={"facility": st.column_config.NumberColumn(format="percent")},
+                hide_index=True,
+                placeholder="–",
+            )
+else:
+    with by_concept:
+        concept = st.selectbox("Concept", work.concepts, key="concept", persist_state="session")
+        st.subheader("Learning curve", anchor=False)
+        if curve := now.analysis.learning_curve(concept):
+            st.text(curve.sentence)
+            chart(score_rate(curve.scores, Axis.ATTEMPT), "The mean score at each attempt.")
+        else:
+            st.info("A curve takes at least eight students with four answers each on the concept.")
+        st.subheader("What goes together", anchor=False)
+        pairs = now.analysis.concept_pairs
+        st.text(goes_with(pairs if concept == OVERALL else pairs[pairs["concept"] == concept]))

@@ -1,0 +1,78 @@
+"""Drive the pages through AppTest."""
+
+import json
+from pathlib import Path
+
+from builders import merged
+from streamlit.testing.v1 import AppTest
+
+from dashboard.navigation import MENU
+from dashboard.store import Store
+
+ROOT = Path(__file__).parents[1]
+PAGES = [page for pages in MENU.values() for page in pages]
+EDITING = list(MENU["Gradebook"])
+
+
+def start(page="heatmap"):
+    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120).run()
+    return go(app, page) if page else app
+
+
+def go(app, page):
+    app.switch_page(f"../pages/{page}.py").run()
+    assert not app.exception
+    return app
+
+
+def labelled(widgets, start):
+    return next(widget for widget in widgets if widget.label.strip("*").startswith(start))
+
+
+def click(app, label):
+    labelled(app.button, label).click().run()
+    assert not app.exception
+    return app
+
+
+def send(app, *files):
+    go(app, "upload").file_uploader[0].set_value(
+        [(n, text.encode(), "text/csv") for n, text in files]
+    ).run()
+    assert not app.exception
+    return app
+
+
+def words(app):
+    kinds = (
+        app.header,
+        app.subheader,
+        app.text,
+        app.markdown,
+        app.caption,
+        app.info,
+        app.warning,
+        app.error,
+    )
+    return "\n".join(element.value for kind in kinds for element in kind)
+
+
+def figures(app):
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+
+
+def cells(app):
+    """The heatmap's text, by the names of its row and column."""
+    (figure,) = figures(app)
+    rows, columns = (figure["layout"][axis]["ticktext"] for axis in ("yaxis", "xaxis"))
+    overlay = figure["data"][1]
+    places = zip(overlay["y"], overlay["x"], overlay["text"], strict=True)
+    return {(rows[y], columns[x].replace("<br>", " ")): text for y, x, text in places}
+
+
+def stored(text, name="7B"):
+    return Store().change(name, "upload", lambda now: merged(text, records=now).records)
+
+
+def answers():
+    return Store().load(Store().classes()[0].id).answers()

@@ -1,0 +1,170 @@
+"""The insights find what was planted in simulated classes, and little where nothing was."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import START, any_answers, quizzes
+from hypothesis import given
+
+from benchmarks import planted
+from benchmarks.planted import ordinary_class, rates, survey
+from kt_core import make_tracer
+from kt_core.answers import display_names
+from kt_core.insights import grouping
+from kt_core.insights.concepts import concept_pairs, learning_curve
+from kt_core.insights.gaps import Finding, Gap, diagnose, findings
+from kt_core.insights.next_question import next_questions
+from kt_core.insights.plan import Section, make_plan
+from kt_core.insights.questions import question_stats
+from kt_core.insights.slips import make_slips
+from kt_core.insights.verdicts import Bar, Verdict, judge, overruled
+from kt_core.insights.work import Work
+from kt_core.simulation import simulate_class
+
+SEEDS = range(12)
+
+
+@pytest.mark.parametrize("model", ["dynamic-irt", "average"])
+def test_what_was_planted_is_found(model):
+    found = rates(lambda seed: planted.finds(seed, model), SEEDS)
+    assert (found >= 0.65).all(), found
+    assert found.mean() >= 0.85
+
+
+def test_reversed_keys_and_related_concepts_are_found():
+    assert (rates(planted.finds_in_questions, SEEDS) >= 0.5).all()
+
+
+def test_few_alarms_where_nothing_was_planted():
+    alarms = rates(planted.false_alarms, SEEDS)
+    assert (alarms <= 0.05).all(), alarms
+
+
+def test_weak_here_weak_everywhere_and_too_little_evidence_are_told_apart():
+    answers = ordinary_class(1)
+    student, concept = answers["student"], answers["concepts"]
+    answers.loc[student == "S0001", "score"] = (concept != "Concept 1").astype(float)
+    answers.loc[student == "S0002", "score"] = 0.2
+    answers = answers[(student != "S0003") | ~answers.duplicated(["student", "concepts"])]
+    answers.loc[answers["student"] == "S0003", "score"] = 1.0
+    cells = survey(answers)[0].query("concept == 'Concept 1'").iloc[:3]
+    assert cells["gap"].tolist() == [Gap.HERE, Gap.EVERYWHERE, Gap.UNKNOWN]
+    assert cells["stands_out"].tolist() == [-1, 0, 0]
+    first = [next(iter(findings(cell, Bar()))) for cell in cells.to_dict("records")]
+    assert first[:2] == [Finding.SPECIFIC, Finding.GENERAL]
+    assert Finding.EVIDENCE in findings(cells.iloc[2], Bar())
+
+
+def test_the_stuck_are_kept_apart_from_the_absent_and_from_those_who_hand_in_nothing():
+    answers = ordinary_class(2)
+    student, late = answers["student"], answers["assessment"] >= "Quiz 4"
+    answers.loc[(student == "S0001") & (answers["concepts"] == "Concept 1"), "score"] = 0.0
+    answers.loc[student == "S0002", "score"] = 0.0
+    blank = (student == "S0004") & late & (answers["concepts"] > "Concept 2")
+    plan = survey(answers[~((student == "S0003") & late) & ~blank])[2]
+    stuck = {line.title for line in plan[Section.STUCK]}
+    away = {line.title: line.reason for line in plan[Section.AWAY]}
+    assert "S0001: Concept 1" in stuck
+    assert not [title for title in stuck if title[:5] in away]
+    assert "work not done" in away["S0002"]
+    assert "last 3 assessments" in away["S0003"]
+    assert "36 recent questions blank" in away["S0004"]
+
+
+@pytest.mark.parametrize(("dropped", "since"), [([], "6 weeks"), (["time"], "6 assessments")])
+def test_a_concept_left_unchecked_is_due_a_check(dropped, since):
+    old, new = quizzes([0.7], concept="Angles"), quizzes([0.7] * 7).query("time > @START")
+    plan = survey(pd.concat([old, new]).drop(columns=dropped))[2]
+    assert [line.title for line in plan[Section.CHECK] if since in line.reason] == ["Angles"]
+
+
+def test_the_plan_follows_the_teachers_verdicts_and_the_estimate_does_not(demo, demo_tracer):
+    notes = pd.DataFrame(
+        [("D27", "Angles", "", Verdict.SECURE), ("D04", "Decimals", "Copied", Verdict.WEAK)],
+        columns=["student", "concept", "text", "verdict"],
+    )
+    work, own = Work.of(demo_tracer, demo), judge(demo_tracer.standing(demo), Bar())
+    plans = [
+        make_plan(diagnose(judged, work, Bar()), work, Bar(), display_names(work.table), {})
+        for judged in (own, overruled(own, notes))
+    ]
+    before, after = (
+        {(s, line.concept) for line in plan[Section.GROUPS] for s in line.students}
+        for plan in plans
+    )
+    assert (before - after, after - before) == ({("D27", "Angles")}, {("D04", "Decimals")})
+    assert "By your verdict: Dev P." in str(plans[1][Section.GROUPS])
+    assert ["Dev P." in str(plan[Section.READY]) for plan in plans] == [True, False]
+    pd.testing.assert_series_equal(overruled(own, notes)["mastery"], own["mastery"])
+
+
+def test_an_untagged_class_is_pointed_to_its_worst_recent_assessment():
+    plan = survey(quizzes([0.8, 0.3, 0.8]).drop(columns="concepts"))[2]
+    assert [line.occasion for line in plan[Section.EVERYONE]] == ["Fractions quiz 2"]
+
+
+def test_groups_by_need_gather_the_planted_groups_and_mixed_ones_have_a_partner():
+    shift = np.zeros((30, 6))
+    for concept in range(3):
+        shift[6 * concept : 6 * concept + 6, concept] = -7
+    judged = survey(ordinary_class(3, shift, level=2.5))[0]
+    seats = grouping.by_need(judged, 4, Bar())
+    assert seats["concept"].tolist()[:18] == [f"Concept {n // 6 + 1}" for n in range(18)]
+    assert seats["concept"].iloc[18:].eq(grouping.EXTENSION).sum() >= 10
+    teams = grouping.with_verdicts(grouping.mixed(judged, 6, "Concept 1"), judged).groupby("team")
+    assert teams.size().tolist() == [5] * 6
+    assert all({Verdict.SECURE, Verdict.WEAK} <= set(rows["verdict"]) for _, rows in teams)
+
+
+@given(answers=any_answers())
+def test_any_table_gives_a_plan_slips_and_the_groups_asked_for(answers):
+    judged, work, plan = survey(answers)
+    students = set(answers["student"])
+    assert list(plan) == list(Section)
+    assert set(make_slips(judged, work, Bar())) == students
+    assert concept_pairs(work).empty
+    assert learning_curve(work, "A") is None
+    for number in (1, 2, 5):
+        for seats in (
+            grouping.by_need(judged, number, Bar()),
+            grouping.mixed(judged, number, "Overall"),
+        ):
+            assert set(seats.index) == students
+            assert set(seats["team"]) == set(range(1, min(number, len(students)) + 1))
+
+
+def test_facility_and_discrimination_match_a_direct_sum():
+    answers = quizzes([0.6], questions=8, spread=0.35)
+    stats = question_stats(Work.of(make_tracer("average").fit(answers), answers)).set_index("item")
+    grid = answers.pivot(index="student", columns="item", values="score")
+    for item in grid:
+        rest = grid.drop(columns=item).sum(axis=1)
+        assert stats["facility"][item] == pytest.approx(grid[item].mean())
+        assert stats["discrimination"][item] == pytest.approx(grid[item].corr(rest), abs=0.06)
+
+
+@pytest.mark.parametrize(("learning", "words"), [(0.3, "rose"), (0, "no clear change")])
+def test_a_learning_curve_rises_only_if_the_class_learns(learning, words):
+    answers = simulate_class(quizzes=8, concepts=2, learning=learning).answers
+    work = Work.of(make_tracer("average").fit(answers), answers)
+    assert words in learning_curve(work, "Concept 1").sentence
+
+
+def test_the_question_that_settles_is_a_middling_one_and_practice_is_within_reach():
+    random = np.random.default_rng(0)
+    levels = {"trivial": 0.99, "fair": 0.72, "middling": 0.5, "impossible": 0.02}
+    rows = [
+        (f"s{student}", item, float(random.random() < level))
+        for student in range(200)
+        for item, level in levels.items()
+    ]
+    rows += [("new", "warm-up", 0.5)]
+    answers = pd.DataFrame(rows, columns=["student", "item", "score"]).assign(
+        concepts="A", time=START
+    )
+    tracer = make_tracer().fit(answers)
+    work, nothing = Work.of(tracer, answers), pd.Series([], dtype="str")
+    settle, practise = next_questions(tracer, work, "new", "A", nothing)
+    assert settle.item in ("middling", "fair")
+    assert (practise.item, practise.seen) == ("fair", False)
+    assert next_questions(tracer, work, "new", "A", answers["item"]) is None

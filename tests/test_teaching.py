@@ -1,0 +1,93 @@
+"""The teacher's own notes, verdicts, reteaches and groups, through edits, the store and erasure."""
+
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from builders import merged
+
+from dashboard.classroom import Classroom
+from dashboard.store import Store
+from kt_core.records import edits
+from kt_core.records.naming import HIDDEN_NOTE, disguised
+from kt_core.records.teaching import log_reteach, set_note, set_seats
+
+DAY = date(2026, 10, 1)
+FILE = "Name,Quiz /4,Zoë Quux resit /4,Bo Quux resit /4\nTopic,A,B,B\nZoë Quux,1,2,\nWill Roy,3,,\nBo Quux,0,,1"
+
+
+def taught(records=None):
+    records = set_note(merged(FILE, records=records).records, 1, "A", "Was unwell", "secure")
+    records = set_note(records, 1, "B", "Ask again", "")
+    records = set_note(records, 3, "A", "Will sits by ZOE, and will help", "weak")
+    records = log_reteach(log_reteach(records, "A", [1], DAY, "Quiz"), "A", [1, 2], DAY, "Quiz")
+    return set_seats(records, pd.DataFrame({"team": [1, 1, 2], "concept": "A"}, [1, 2, 3]))
+
+
+def test_they_follow_merged_concepts_and_merged_students():
+    records = edits.rename_concepts(taught(), ["A", "B"], "C")
+    assert records.notes.iloc[0].tolist() == [1, "C", "Was unwell\nAsk again", "secure"]
+    assert set(records.reteaches["concept"]) == set(records.seats["concept"]) == {"C"}
+    records = edits.merge_students(records, 2, 1)
+    assert records.notes["person"].tolist() == records.seats["person"].tolist() == [2, 3]
+    assert records.reteaches["person"].tolist() == [2]
+
+
+def test_an_empty_note_is_removed_and_nobody_is_no_reteach():
+    assert len(set_note(taught(), 1, "A", " ", "").notes) == 2
+    with pytest.raises(ValueError, match="Choose the students"):
+        log_reteach(taught(), "A", [], DAY, "")
+    with pytest.raises(ValueError, match="no longer in the class"):
+        set_note(taught(), 9, "A", "x", "")
+
+
+def test_a_students_export_has_them_and_erasure_takes_them():
+    class_id = Store().change("7B", "upload", taught)
+    own = edits.everything_on(Store().load(class_id), 1)
+    assert own["record"].value_counts().to_dict() == {
+        "marks": 2,
+        "notes": 2,
+        "reteaches": 1,
+        "seats": 1,
+    }
+    Store().keep_fitted(Store().classes()[0], "digest", b"learned from them")
+    for student in (1, 2):
+        Store().erase_student(class_id, student)
+    assert Store().load(class_id).notes["text"].tolist() == [
+        "(erased) sits by (erased), and will help"
+    ]
+    assert not any(trace in Store().path.read_bytes() for trace in (b"unwell", b"learned from"))
+
+
+def test_a_disguised_class_has_no_name_and_the_same_marks():
+    real, hidden = taught(), disguised(taught(), "secret")
+    text = "".join(table.to_csv() for table in vars(hidden).values()).casefold()
+    assert not [word for word in ("zoë", "zoe", "quux", "will", "roy", "unwell") if word in text]
+    assert set(hidden.notes["text"]) == {HIDDEN_NOTE}
+    assert hidden.answers()["item"].nunique() == 3
+    assert hidden.answers()["score"].tolist() == real.answers()["score"].tolist()
+
+
+def test_aliases_shuffle_the_class_and_leave_the_fit_alone(with_demo):
+    real = Store().load(with_demo)
+    one, other = (disguised(real, secret) for secret in ("a", "b"))
+    assert one.names.is_unique
+    assert one.names.index.tolist() not in (real.names.index.tolist(), other.names.index.tolist())
+    assert Classroom(one).digest == Classroom(real).digest
+
+
+def test_a_store_of_format_2_opens_whole_and_so_does_its_backup():
+    Store().path.parent.mkdir()
+    shutil.copy(Path(__file__).parent / "stores" / "format-2.sqlite", Store().path)
+    (info,) = Store().classes()
+    assert (info.projector, Store().fitted(info.id, "digest")) == (True, b"weights")
+    Store().restore(Store().backup(info))
+    for found in Store().classes():
+        room = Classroom(Store().load(found.id))
+        assert (found.model, len(room.table)) == ("average", 5)
+        assert room.notes["verdict"].tolist() == ["secure", "", "weak"]
+        assert room.notes["text"].iloc[0] == "Was unwell"
+        assert room.reteaches == [("A", ("Zoë Quux", "Will Roy"), pd.Timestamp(DAY), "Quiz")]
+        assert room.seats["team"].to_dict() == {"Zoë Quux": 1, "Will Roy": 1, "Bo Quux": 2}

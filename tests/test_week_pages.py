@@ -1,0 +1,130 @@
+"""The pages of the teacher's week."""
+
+from datetime import date
+
+import pytest
+from builders import quizzes
+from driving import EDITING, PAGES, cells, click, figures, go, labelled, start, stored, words
+
+from dashboard.store import Store
+from kt_core import read_gradebook
+from kt_core.gradebooks.export import to_csv
+from kt_core.tracers.base import Tracer
+
+THIN = "Name,A /10,B /10,C /10,D /10,E /10\n" + "".join(
+    f"Kid {name},{n},{n + 1},{9 - n % 3},{n},{n + 2}\n" for n, name in enumerate("ABCDEFGH")
+)
+
+
+def upload(answers, name="7B"):
+    return stored(read_gradebook(to_csv(answers).encode()), name)
+
+
+def test_each_line_of_the_plan_leads_to_its_evidence(with_demo):
+    app = start("week")
+    assert "of 30 are weak" in words(app)
+    app.button(key="line Reteach to everyone 0").click().run()
+    assert {column for _, column in cells(app)} == {"Overall", "Probability"}
+    app = start("week")
+    title = app.button(key="line Stuck despite practice 0").label
+    app.button(key="line Stuck despite practice 0").click().run()
+    assert app.selectbox(key="concept").value in title
+    assert "Weak" in app.header[0].value
+
+
+def test_a_verdict_and_a_note_are_kept_marked_and_followed_without_a_refit(with_demo, monkeypatch):
+    app = start()
+    number = cells(app)["Dev P.", "Decimals"].removesuffix(" ✓")
+    monkeypatch.delattr(Tracer, "fit")
+    app.session_state.student, app.session_state.concept = "D04", "Decimals"
+    labelled(go(app, "student").radio, "Verdict").set_value("weak")
+    app.text_area[0].set_value("Had **help**")
+    click(app, "Save the note")
+    assert "Weak, by your verdict" in words(app)
+    assert f"The model says: secure, at {number}%" in words(app)
+    assert "Your note: Had **help**" in [text.value for text in app.text][1]
+    assert cells(start())["Dev P.", "Decimals"] == f"{number} ▼✎"
+    assert "By your verdict: Dev P." in words(start("week"))
+
+
+def test_the_relative_view_marks_real_gaps_alone(with_demo):
+    app = start()
+    labelled(app.selectbox, "Show").select("Against their own level").run()
+    shown = cells(app)
+    assert shown["Ben K.", "Ratio"].startswith("−")
+    assert shown["Ben K.", "Ratio"].endswith("▼")
+    assert "▼" not in shown["Callum R.", "Fractions"]
+
+
+def test_groups_can_be_changed_and_are_then_kept(with_demo):
+    app = start("groups")
+    labelled(app.number_input, "Number of groups").set_value(6).run()
+    assert words(app).count("**Group") == 6
+    labelled(app.multiselect, "Move").set_value(["D01", "D02"]).run()
+    labelled(app.selectbox, "to").select(3).run()
+    click(app, "Move and keep")
+    seats = Store().load(with_demo).seats.set_index("person")["team"]
+    assert (len(seats), seats[1], seats[2]) == (30, 3, 3)
+    app = start("groups")
+    assert "your own groups" in words(app)
+    labelled(click(app, "Suggest new").selectbox, "Group them").select_index(1).run()
+    assert words(app).count("**Group") == 4
+
+
+def test_a_reteach_is_logged_waited_for_and_judged():
+    answers = quizzes([0.3, 0.3, 0.8])
+    upload(answers[answers["assessment"] < "Fractions quiz 3"])
+    app = start("reteaching")
+    assert "No reteach is logged" in words(app)
+    app.date_input[0].set_value(date(2026, 9, 16)).run()
+    assert "Waiting for marks" in words(click(app, "Log the reteach"))
+    assert "You retaught it on 16 Sep 2026" in words(go(app, "week"))
+    upload(answers)
+    assert "Scores rose" in words(go(app, "reteaching"))
+    assert "No reteach is logged" in words(click(app, "Remove this reteach"))
+
+
+def test_a_reversed_key_is_flagged_in_the_plan_and_on_the_questions_page():
+    answers = quizzes([0.55] * 2, questions=10, spread=0.45)
+    answers["score"] = answers["score"].mask(
+        answers["item"] == "Fractions 1.3", 1 - answers["score"]
+    )
+    upload(answers)
+    app = start("week")
+    assert "Check the answer key" in words(app)
+    app.button(key="line Slipped, or due a check 0").click().run()
+    assert "Stronger students did worse on Fractions 1.3" in words(app)
+
+
+def test_a_concept_is_shown_across_real_classes_whatever_its_case(with_demo):
+    upload(quizzes([0.3]), "7B")
+    Store().mark_opened(upload(quizzes([0.9], concept="FRACTIONS"), "8C"))
+    (figure,) = figures(app := start("classes"))
+    assert figure["layout"]["yaxis"]["ticktext"] == ["7B", "8C"]
+    assert "Mean mastery runs from" in words(app)
+
+
+@pytest.mark.parametrize("topics", ["", "Topic,X,X,Y,Y,X\n"])
+def test_every_page_says_something_on_a_thin_undated_gradebook(topics):
+    stored(THIN.replace("\n", f"\n{topics}", 1))
+    app = start()
+    said = {page: words(go(app, page)) for page in PAGES}
+    assert "Kid A" in said["week"]
+    assert "Over the last 4 assessments" in said["forecast"]
+    assert "nan" not in "".join(said.values())
+    app.session_state.by = "By concept"
+    assert "No concepts go together" in words(go(app, "questions"))
+    assert labelled(go(app, "reteaching").selectbox, "It came after").value == "E"
+
+
+def test_projector_mode_outlasts_a_reload_and_closes_the_pages_that_need_names(with_demo):
+    app = start()
+    real = sorted(cells(app).values())
+    labelled(app.toggle, "Projector mode").set_value(True).run()
+    app = start()
+    assert sorted(cells(app).values()) == real
+    assert ("Comet 1", "Overall") in cells(app)
+    for page in EDITING:
+        assert "shows real names" in words(go(app, page))
+    labelled(go(app, "heatmap").toggle, "Projector mode").set_value(False).run()
+    assert ("Ben K.", "Overall") in cells(app)
