@@ -1,0 +1,94 @@
+"""The `bkt` tracer."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from kt_core.arrays import Flags, Floats
+from kt_core.tracers.base import Progress, Standing, Steps, Tracer
+from kt_core.tracers.bkt.filter import GUESS, INITIAL, LEARN, SLIP, Filtered, run_filter
+from kt_core.tracers.bkt.fitting import Abilities, fit_positions
+from kt_core.tracers.knowing import MASTERED, about
+from kt_core.tracers.log import Log
+from kt_core.tracers.practice import Practice, by_name, standing_of
+
+
+class BKT(Tracer):
+    """Bayesian knowledge tracing (Corbett and Anderson 1995, doi 10.1007/BF01099821).
+
+    A concept is known or not. It may be known from the start or learned at any answer, and is
+    never forgotten. A student who knows it may slip, and one who does not may guess.
+
+    Unlike in the paper, each concept's four parameters are shrunk toward the class's, slip and
+    guess are both kept below 0.5 (Baker et al. 2008), and no weights are fitted to individuals.
+    Partial scores count in part. An answer with several concepts updates each, and is predicted
+    by their mean.
+
+    `parameters_` is concepts × levels of ability × (initial, learn, slip, guess, forget), with a
+    row for each of `concepts_` and then one for the class.
+    """
+
+    meaning = "the chance that the student has learned the concept"
+    threshold = MASTERED
+    abilities: ClassVar[Abilities] = Abilities(levels=np.zeros(1), prior=np.ones(1))
+
+    def sentences(self) -> list[str]:
+        *own, shared = self.parameters_[:, len(self.abilities.levels) // 2]
+        return [
+            *(f"On a typical concept, {fact}." for fact in self._facts(shared)),
+            *self._on_ability(),
+            *(
+                f"{concept}: {'; '.join(self._facts(values))}."
+                for concept, values in zip(self.concepts_[1:], own[1:], strict=True)
+            ),
+        ]
+
+    def _facts(self, values: Floats) -> list[str]:
+        return [
+            f"{about(values[INITIAL])} students knew it from the start",
+            f"{about(values[LEARN])} of the rest learn it with each question",
+            f"{about(values[GUESS])} guesses come out right",
+            f"those who know it slip on {about(values[SLIP])} questions",
+        ]
+
+    def _on_ability(self) -> list[str]:
+        return []
+
+    def _lapses(self, practice: Practice) -> Flags:
+        """The entries before which a known concept can be forgotten."""
+        return np.zeros(len(practice.row), dtype=bool)
+
+    def _fit(self, log: Log, progress: Progress) -> None:
+        practice = Practice.of(log)
+        positions = fit_positions(practice, self._lapses(practice), self.abilities, progress)
+        with_class = positions._replace(own=np.pad(positions.own, ((0, 1), (0, 0))))
+        self.concepts_, self.parameters_ = log.concepts, with_class.values(self.abilities.levels)
+
+    def _predict(self, log: Log) -> Floats:
+        _, _, filtered = self._run(log)
+        return np.vecdot(filtered.right, filtered.ability_at(log.student, np.arange(len(log.item))))
+
+    def _standing(self, log: Log, today: float) -> Standing:
+        practice, initial, filtered = self._run(log)
+        ability = filtered.final_ability(log.starts)
+        known = np.vecdot(practice.latest(filtered.after, initial), ability[:, None])
+        return standing_of(practice.with_overall(known))
+
+    def _steps(self, log: Log) -> Steps:
+        practice, initial, filtered = self._run(log)
+        rows = np.arange(len(log.item))
+        earlier, later = (filtered.ability_at(log.student, at) for at in (rows, rows + 1))
+        overall = np.column_stack([practice.running_overall(level) for level in filtered.after.T])
+        return practice.steps(
+            np.vecdot(filtered.before, earlier[practice.row]),
+            np.vecdot(filtered.after, later[practice.row]),
+            np.vecdot(overall, later),
+            start=float(initial[0] @ self.abilities.prior),
+        )
+
+    def _run(self, log: Log) -> tuple[Practice, Floats, Filtered]:
+        """Also gives the chance of knowing at the start, as concepts × levels."""
+        practice = Practice.of(log)
+        parameters = by_name(self.parameters_, self.concepts_, log.concepts)
+        filtered = run_filter(practice, self._lapses(practice), parameters, self.abilities.prior)
+        return practice, parameters[..., INITIAL], filtered

@@ -1,0 +1,46 @@
+"""The `bkt-plus` tracer."""
+
+import numpy as np
+from scipy.special import softmax
+
+from kt_core.arrays import Flags, Floats
+from kt_core.tracers.bkt import BKT
+from kt_core.tracers.bkt.filter import FORGET, INITIAL, LEARN
+from kt_core.tracers.bkt.fitting import Abilities
+from kt_core.tracers.dynamic_irt.spacing import spacing_of
+from kt_core.tracers.knowing import about
+from kt_core.tracers.practice import Practice
+
+LEVELS = np.linspace(-2.25, 2.25, 7)
+
+
+class BKTPlus(BKT):
+    """BKT with forgetting and individual ability (Yudelson, Koedinger and Gordon 2013, doi
+    10.1007/978-3-642-39112-5_18; Khajah, Lindsey and Mozer 2016, arXiv 1604.02416).
+
+    Ability moves the starting point and the rate of learning, as in the first paper, and slip and
+    guess, as in the second. It also moves forgetting. Unlike in either, it is one of seven levels,
+    and the chance of each is updated from the student's own earlier answers alone.
+
+    Forgetting can happen once each time that the student comes back to a concept, however long
+    the gap, and never within one sitting of an assessment. So mastery is as last checked. The
+    second paper's discovery of skills is left out.
+    """
+
+    meaning = "the chance that the student knew the concept when last checked, given all their work"
+    abilities = Abilities(LEVELS, softmax(-(LEVELS**2) / 2))
+
+    def _facts(self, values: Floats) -> list[str]:
+        forgetting = f"{about(values[FORGET])} who knew it have forgotten by their next try"
+        return [*super()._facts(values), forgetting]
+
+    def _on_ability(self) -> list[str]:
+        weak, strong = self.parameters_[-1, [1, -2]]
+        return [
+            f"Of the {who} students, {about(values[INITIAL])} knew a typical concept from the "
+            f"start, and {about(values[LEARN])} of the rest learn it with each question."
+            for who, values in (("strongest", strong), ("weakest", weak))
+        ]
+
+    def _lapses(self, practice: Practice) -> Flags:
+        return spacing_of(practice.log).moved_on[practice.link]

@@ -1,0 +1,71 @@
+"""The log-likelihood of FQ-Ada-γ and its exact gradient, by one pass forward and one back."""
+
+import numpy as np
+from numba import njit
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.fq_ada.model import Course, Parameters, follow, neglected, respond
+from kt_core.tracers.knowing import conditioned, conditioned_slopes
+
+
+def log_likelihood(course: Course, parameters: Parameters) -> tuple[float, Parameters]:
+    """Of each score given the student's earlier ones, and its derivative by each parameter."""
+    practice, log = course.practice, course.practice.log
+    row, item, score = practice.row, log.item, log.score
+    before, after = follow(course, parameters)
+    weight, combined, able, right = respond(course, parameters, before)
+
+    by_right = (score - right) / (right * (1 - right))
+    by_odds = by_right * (1 - parameters.slip - parameters.guess)[item] * able * (1 - able)
+    by_combined = by_odds * parameters.steepness
+    by_before = by_combined[row] * weight
+    by_weight = np.bincount(course.pair, by_before * (before - combined[row]))
+    gradient = Parameters(*map(np.zeros_like, parameters))._replace(
+        difficulty=-np.bincount(item, by_combined),
+        slip=-np.bincount(item, by_right * able),
+        guess=np.bincount(item, by_right * (1 - able)),
+        weight=by_weight / parameters.weight,
+        steepness=np.array([by_odds @ (combined - parameters.difficulty[item])]),
+    )
+    entries = (practice.concept, item[row], practice.previous, course.idle, practice.score)
+    _add_later_effects(gradient, parameters, *entries, before, after, by_before)
+    return float(score @ np.log(right) + (1 - score) @ np.log1p(-right)), gradient
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _add_later_effects(
+    gradient: Parameters,
+    parameters: Parameters,
+    concept: Ints,
+    item: Ints,
+    previous: Ints,
+    idle: Ints,
+    score: Floats,
+    before: Floats,
+    after: Floats,
+    by_before: Floats,
+) -> None:
+    """Add to `gradient` what each parameter does through θ. `by_before` is the derivative of an
+    answer's own log-likelihood by θ before it."""
+    _, learning, forgetting, _, slip, guess, _, _, gamma = parameters
+    by_initial, by_learning, by_forgetting, _, by_slip, by_guess, _, _, by_gamma = gradient
+    by_after = np.zeros(len(concept))
+    for entry in range(len(concept) - 1, -1, -1):
+        k, e = concept[entry], item[entry]
+        answer = (before[entry], score[entry], slip[e], guess[e])
+        pull, room = by_after[entry] if after[entry] < 1 else 0.0, 1 - conditioned(*answer)
+        by_learning[k] += pull * (1 + gamma[0] * room) * room
+        by_gamma[0] += pull * learning[k] * room**2
+
+        pull *= 1 - learning[k] * (1 + 2 * gamma[0] * room)
+        through_theta, through_slip, through_guess = conditioned_slopes(*answer)
+        by_slip[e] += pull * through_slip
+        by_guess[e] += pull * through_guess
+
+        pull = pull * through_theta + by_before[entry]
+        by_forgetting[k] -= pull * idle[entry] * before[entry] / (1 - forgetting[k])
+        pull = neglected(pull, forgetting[k], idle[entry])
+        if previous[entry] < 0:
+            by_initial[k] += pull
+        else:
+            by_after[previous[entry]] = pull

@@ -1,0 +1,140 @@
+"""The `fq-ada` tracer."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.base import Progress, Standing, Steps, Tracer
+from kt_core.tracers.fq_ada.fitting import fit_parameters
+from kt_core.tracers.fq_ada.model import (
+    Course,
+    Parameters,
+    follow,
+    least_tried,
+    neglected,
+    respond,
+    weakest,
+)
+from kt_core.tracers.knowing import MASTERED, about
+from kt_core.tracers.log import Log
+from kt_core.tracers.practice import Practice, by_name, standing_of
+from kt_core.wording import percent
+
+EXAMPLE_ANSWERS = 20
+
+
+class FQAda(Tracer):
+    """FQ-Ada-γ (Gnambe et al. 2026, doi 10.4236/ojapps.2026.165090): knowledge tracing with a
+    weighted Q-matrix, forgetting, and faster learning for those who know less.
+
+    The equations, which are in `model`, are reconstructed: the available text gives the order of
+    the steps, the parameters and Γ = 1 + γ(1 − θ), but not the rest. Beyond the paper, mastery at
+    the start is fitted too, each concept's and question's parameters are shrunk toward the
+    class's, slip and guess are kept below 0.5, and partial scores count in part.
+
+    Each array of `parameters_` follows `concepts_`, `items_` or `pairs_`, and ends with the class's
+    value.
+    """
+
+    meaning = "the chance that the student knows the concept, which fades while they do other work"
+    threshold = MASTERED
+
+    def q_matrix(self) -> pd.DataFrame:
+        """item, concept, weight: each concept's fitted share in each question."""
+        pairs = self.pairs_.to_frame(index=False).assign(weight=self.parameters_.weight[:-1])
+        return pairs.assign(
+            weight=pairs["weight"] / pairs.groupby("item")["weight"].transform("sum")
+        )
+
+    def recommend(self, answers: pd.DataFrame) -> pd.DataFrame:
+        """student, concept, mastery, item: each student's weakest concept, and an exercise on it.
+
+        The exercises are the questions that `fit` saw. Of those that the student has tried least,
+        it is the one whose difficulty is nearest to their mastery.
+        """
+        log = Log.of(self._checked(answers))
+        log = replace(log, concepts=log.concepts.union(self.concepts_, sort=False))
+        offered = self.concepts_[1:] if len(self.concepts_) > 1 else self.concepts_
+        theta = self._standing(log, np.nan).now.mastery[:, log.concepts.get_indexer(offered)]
+        concept, mastery = offered[weakest(theta)], theta.min(axis=1)
+
+        pair_item, pair_concept = self.pairs_.codes
+        answered = self.items_.get_indexer(log.items)[log.item]
+        chosen = np.empty(len(concept), dtype=int)
+        for student, k in enumerate(self.concepts_.get_indexer(concept)):
+            exercises = pair_item[pair_concept == k]
+            own = answered[log.starts[student] : log.starts[student + 1]]
+            tries = (own[:, None] == exercises).sum(axis=0)
+            distance = np.abs(self.parameters_.difficulty[exercises] - mastery[student])
+            chosen[student] = exercises[least_tried(tries, distance)]
+        item = self.items_[chosen]
+        return pd.DataFrame(
+            {"student": log.students, "concept": concept, "mastery": mastery, "item": item}
+        )
+
+    def sentences(self) -> list[str]:
+        fitted = self.parameters_
+        lost = 1 - neglected(1.0, fitted.forgetting, EXAMPLE_ANSWERS)
+        *own, shared = (
+            f"mastery starts at {percent(initial)}; each question closes at least "
+            f"{percent(learning)} of the gap to full mastery; {percent(fading)} of it fades over "
+            f"{EXAMPLE_ANSWERS} questions on other concepts."
+            for initial, learning, fading in zip(fitted.initial, fitted.learning, lost, strict=True)
+        )
+        return [
+            f"On a typical concept, {shared}",
+            f"On a typical question, {about(fitted.guess[-1])} guesses come out right, and those "
+            f"who can do it slip {about(fitted.slip[-1])} times.",
+            f"A beginner closes the gap {1 + fitted.gamma[0]:.1f} times as fast as a student who "
+            "is nearly there.",
+            *(f"{name}: {words}" for name, words in zip(self.concepts_[1:], own[1:], strict=True)),
+        ]
+
+    def _fit(self, log: Log, progress: Progress) -> None:
+        practice = Practice.of(log)
+        pair, self.pairs_ = _pairs(practice)
+        self.concepts_, self.items_ = log.concepts, log.items
+        self.parameters_ = fit_parameters(Course.of(practice, pair), progress)
+
+    def _predict(self, log: Log) -> Floats:
+        course, parameters = self._prepared(log)
+        return respond(course, parameters, follow(course, parameters)[0]).right
+
+    def _standing(self, log: Log, today: float) -> Standing:
+        course, parameters = self._prepared(log)
+        practice, (_, after) = course.practice, follow(course, parameters)
+        last_row = practice.latest(practice.row, log.starts[:-1, None] - 1)
+        idle = log.starts[1:, None] - 1 - last_row
+        theta = neglected(practice.latest(after, parameters.initial), parameters.forgetting, idle)
+        return standing_of(practice.with_overall(theta))
+
+    def _steps(self, log: Log) -> Steps:
+        course, parameters = self._prepared(log)
+        before, after = follow(course, parameters)
+        overall = course.practice.running_overall(after, neglected(1.0, parameters.forgetting, 1))
+        return course.practice.steps(before, after, overall, parameters.initial[0])
+
+    def _prepared(self, log: Log) -> tuple[Course, Parameters]:
+        """The log as the model reads it, and the parameters in the order of its names."""
+        practice, fitted = Practice.of(log), self.parameters_
+        pair, pairs = _pairs(practice)
+        return Course.of(practice, pair), Parameters._make(
+            [
+                *(by_name(values, self.concepts_, log.concepts) for values in fitted[:3]),
+                *(by_name(values, self.items_, log.items) for values in fitted[3:6]),
+                by_name(fitted.weight, self.pairs_, pairs),
+                fitted.steepness[:1],
+                fitted.gamma[:1],
+            ]
+        )
+
+
+def _pairs(practice: Practice) -> tuple[Ints, pd.MultiIndex]:
+    """Each entry's position among the distinct pairs of a question and a concept, and those."""
+    log = practice.log
+    keys = log.item[practice.row] * len(log.concepts) + practice.concept
+    pair, distinct = pd.factorize(keys, sort=True)
+    codes = np.divmod(distinct, len(log.concepts))
+    return pair, pd.MultiIndex([log.items, log.concepts], codes, names=["item", "concept"])

@@ -1,0 +1,81 @@
+"""What the models in which a concept is either known or not have in common."""
+
+from typing import Any, NamedTuple
+
+from numba.extending import register_jitable
+from scipy.special import expit, logit
+
+MASTERED = 0.95
+"""The chance of knowing that counts as mastery, since Corbett and Anderson (1995)."""
+
+
+class Prior(NamedTuple):
+    """What is believed of a bounded parameter before any answers are seen.
+
+    It is fitted as a *position*: the log-odds of where it lies between its bounds. The class's
+    position is Gaussian around the usual one, and a concept's or question's around the class's.
+    Each field is a number, or an array that describes several parameters.
+    """
+
+    low: Any
+    usual: Any
+    high: Any
+    class_spread: Any
+    own_spread: Any
+    """The standard deviations of those two Gaussians."""
+
+    @property
+    def position(self) -> Any:
+        return logit((self.usual - self.low) / (self.high - self.low))
+
+    def value(self, position: Any) -> Any:
+        return self.low + (self.high - self.low) * expit(position)
+
+    def slope(self, value: Any) -> Any:
+        """The derivative of the value by the position."""
+        return (value - self.low) * (self.high - value) / (self.high - self.low)
+
+
+@register_jitable
+def chance_right(known: Any, slip: Any, guess: Any) -> Any:
+    return guess + known * (1 - slip - guess)
+
+
+@register_jitable
+def conditioned(known: Any, score: Any, slip: Any, guess: Any) -> Any:
+    """The chance of knowing, given the answer, by Bayes' rule.
+
+    A partial score mixes the results for right and wrong (Jeffrey's rule), so a score that is
+    just as expected changes nothing.
+    """
+    right = chance_right(known, slip, guess)
+    return (
+        known
+        * (score * (1 - slip) * (1 - right) + (1 - score) * slip * right)
+        / (right * (1 - right))
+    )
+
+
+@register_jitable
+def conditioned_slopes(known: float, score: float, slip: float, guess: float) -> tuple:
+    """The derivatives of `conditioned` by `known`, `slip` and `guess`."""
+    right = chance_right(known, slip, guess)
+    scale = 1 / (right * (1 - right))
+    if_right, if_wrong = score * ((1 - right) * scale) ** 2, (1 - score) * (right * scale) ** 2
+    doubt = known * (1 - known)
+    return (
+        if_right * (1 - slip) * guess + if_wrong * slip * (1 - guess),
+        doubt * (if_wrong * (1 - guess) - if_right * guess),
+        doubt * (if_wrong * slip - if_right * (1 - slip)),
+    )
+
+
+def about(share: float) -> str:
+    """A share as a teacher would say it: "about 1 in 5", "about 4 in 10", "about 19 in 20"."""
+    rarer = min(share, 1 - share)
+    if rarer > 0.29:
+        return f"about {round(10 * share)} in 10"
+    whole = round(1 / max(rarer, 0.001))
+    if whole > 12:
+        whole = round(whole, -2) if whole > 100 else 5 * round(whole / 5)
+    return f"about {1 if share < 0.5 else whole - 1:,} in {whole:,}"
