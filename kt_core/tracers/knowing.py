@@ -2,11 +2,14 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba.extending import register_jitable
 from scipy.special import expit, logit
 
 MASTERED = 0.95
 """The chance of knowing that counts as mastery, since Corbett and Anderson (1995)."""
+SUREST = 1 - 1e-12
+"""A long run of right answers would otherwise round to 1, which no wrong answer could undo."""
 
 
 class Prior(NamedTuple):
@@ -49,11 +52,8 @@ def conditioned(known: Any, score: Any, slip: Any, guess: Any) -> Any:
     just as expected changes nothing.
     """
     right = chance_right(known, slip, guess)
-    return (
-        known
-        * (score * (1 - slip) * (1 - right) + (1 - score) * slip * right)
-        / (right * (1 - right))
-    )
+    support = score * (1 - slip) * (1 - right) + (1 - score) * slip * right
+    return np.minimum(known * support / (right * (1 - right)), SUREST)
 
 
 @register_jitable

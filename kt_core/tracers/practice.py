@@ -62,7 +62,7 @@ class Practice:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def row_sums(self, values: Floats) -> Floats:
-        return np.bincount(self.row, values, len(self.log.item))
+        return sums(self.row, values, len(self.log.item))
 
     def latest(self, values: np.ndarray, unpractised: np.ndarray | float) -> np.ndarray:
         """The value at each student's last entry on each concept, as students × concepts × any
@@ -98,6 +98,10 @@ class Practice:
 def standing_of(mastery: Floats) -> Standing:
     """For a model with no interval, which takes no account of the calendar."""
     return Standing(_estimates(mastery), _estimates(mastery))
+
+
+def sums(group: Ints, values: Floats, groups: int = 0) -> Floats:
+    return np.bincount(group, values, groups).astype(float, copy=False)
 
 
 def by_name(values: Floats, known: pd.Index, wanted: pd.Index) -> Floats:

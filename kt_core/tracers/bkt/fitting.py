@@ -19,9 +19,9 @@ PRIOR = Prior(
     # initial, learn, slip, guess, forget
     low=np.array([0.001, 0.001, 0.001, 0.001, 0.0]),
     usual=np.array([0.5, 0.1, 0.12, 0.25, 0.04]),
-    high=np.array([0.999, 0.999, 0.49, 0.49, 0.5]),
-    class_spread=np.array([1.0, 1.0, 1.0, 1.0, 1.0]),
-    own_spread=np.array([1.0, 0.7, 0.7, 0.7, 0.7]),
+    high=np.array([0.999, 0.6, 0.49, 0.49, 0.5]),
+    class_spread=np.array([1.0, 0.5, 0.5, 0.5, 0.5]),
+    own_spread=np.array([1.2, 0.9, 0.9, 0.9, 0.9]),
 )
 USUAL_LOADINGS = np.array([0.8, 0.5, -0.5, 0.5, -0.3])
 LOADING_SPREAD = 0.2

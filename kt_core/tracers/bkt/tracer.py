@@ -12,6 +12,8 @@ from kt_core.tracers.knowing import MASTERED, about
 from kt_core.tracers.log import Log
 from kt_core.tracers.practice import Practice, by_name, standing_of
 
+ROWS_AT_A_TIME = 20_000
+
 
 class BKT(Tracer):
     """Bayesian knowledge tracing (Corbett and Anderson 1995, doi 10.1007/BF01099821).
@@ -85,6 +87,12 @@ class BKT(Tracer):
             np.vecdot(overall, later),
             start=float(initial[0] @ self.abilities.prior),
         )
+
+    def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
+        # The filter keeps every step at every level, so a few variants at a time stay in cache.
+        whole = super()._what_if
+        batches = np.array_split(scores, 1 + scores.size // ROWS_AT_A_TIME)
+        return np.concatenate([whole(log, batch, concept, today) for batch in batches])
 
     def _run(self, log: Log) -> tuple[Practice, Floats, Filtered]:
         """Also gives the chance of knowing at the start, as concepts × levels."""

@@ -23,7 +23,8 @@ PRIORS = {
     "steepness": Prior(1.0, 4.0, 5.5, class_spread=0.5, own_spread=0.01),
     "gamma": Prior(0.0, 0.5, 2.0, class_spread=1.0, own_spread=0.01),
 }
-"""In the order of `Parameters`."""
+"""In the order of `Parameters`. A spread of 0.01 pins what the model has no use for: a level
+common to all the weights, and values of α and γ other than the class's."""
 MOST_STEPS = 150
 SETTLED = 1e-6
 """The relative gain below which another step is not worth taking."""

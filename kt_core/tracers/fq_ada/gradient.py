@@ -6,6 +6,7 @@ from numba import njit
 from kt_core.arrays import Floats, Ints
 from kt_core.tracers.fq_ada.model import Course, Parameters, follow, neglected, respond
 from kt_core.tracers.knowing import conditioned, conditioned_slopes
+from kt_core.tracers.practice import sums
 
 
 def log_likelihood(course: Course, parameters: Parameters) -> tuple[float, Parameters]:
@@ -19,11 +20,11 @@ def log_likelihood(course: Course, parameters: Parameters) -> tuple[float, Param
     by_odds = by_right * (1 - parameters.slip - parameters.guess)[item] * able * (1 - able)
     by_combined = by_odds * parameters.steepness
     by_before = by_combined[row] * weight
-    by_weight = np.bincount(course.pair, by_before * (before - combined[row]))
+    by_weight = sums(course.pair, by_before * (before - combined[row]))
     gradient = Parameters(*map(np.zeros_like, parameters))._replace(
-        difficulty=-np.bincount(item, by_combined),
-        slip=-np.bincount(item, by_right * able),
-        guess=np.bincount(item, by_right * (1 - able)),
+        difficulty=-sums(item, by_combined),
+        slip=-sums(item, by_right * able),
+        guess=sums(item, by_right * (1 - able)),
         weight=by_weight / parameters.weight,
         steepness=np.array([by_odds @ (combined - parameters.difficulty[item])]),
     )

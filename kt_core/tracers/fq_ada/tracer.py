@@ -32,7 +32,7 @@ class FQAda(Tracer):
     The equations, which are in `model`, are reconstructed: the available text gives the order of
     the steps, the parameters and Γ = 1 + γ(1 − θ), but not the rest. Beyond the paper, mastery at
     the start is fitted too, each concept's and question's parameters are shrunk toward the
-    class's, slip and guess are kept below 0.5, and partial scores count in part.
+    class's, slip and guess are kept below 0.5 and α below 5.5, and partial scores count in part.
 
     Each array of `parameters_` follows `concepts_`, `items_` or `pairs_`, and ends with the class's
     value.
@@ -44,9 +44,8 @@ class FQAda(Tracer):
     def q_matrix(self) -> pd.DataFrame:
         """item, concept, weight: each concept's fitted share in each question."""
         pairs = self.pairs_.to_frame(index=False).assign(weight=self.parameters_.weight[:-1])
-        return pairs.assign(
-            weight=pairs["weight"] / pairs.groupby("item")["weight"].transform("sum")
-        )
+        pairs["weight"] /= pairs.groupby("item")["weight"].transform("sum")
+        return pairs
 
     def recommend(self, answers: pd.DataFrame) -> pd.DataFrame:
         """student, concept, mastery, item: each student's weakest concept, and an exercise on it.
@@ -79,8 +78,8 @@ class FQAda(Tracer):
         lost = 1 - neglected(1.0, fitted.forgetting, EXAMPLE_ANSWERS)
         *own, shared = (
             f"mastery starts at {percent(initial)}; each question closes at least "
-            f"{percent(learning)} of the gap to full mastery; {percent(fading)} of it fades over "
-            f"{EXAMPLE_ANSWERS} questions on other concepts."
+            f"{percent(learning)} of the gap to full mastery; {percent(fading)} of what is known "
+            f"fades over {EXAMPLE_ANSWERS} questions on other concepts."
             for initial, learning, fading in zip(fitted.initial, fitted.learning, lost, strict=True)
         )
         return [

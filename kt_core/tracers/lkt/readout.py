@@ -7,7 +7,6 @@ import pandas as pd
 
 from kt_core.arrays import Floats
 from kt_core.tracers.lkt.design import Blocks, History
-from kt_core.tracers.lkt.terms import FeatureSet, runs_of
 from kt_core.tracers.practice import by_name
 
 
@@ -73,16 +72,6 @@ class Readout(NamedTuple):
         terms = np.hstack([own, overall])
         return np.column_stack([self.final(history)[:, concept] - terms @ coefficients[1:], terms])
 
-    def examples(self, features: FeatureSet, answers: int) -> Floats:
-        """Per concept: mastery with no answers, with this many right, and with this many wrong."""
-
-        def after(score: float) -> Floats:
-            run = (np.arange(answers) - 1, np.full(answers, score))
-            general = runs_of(features.overall, *run).after[-1] @ self.overall_slopes
-            return self.level + self.slopes @ runs_of(features.concept, *run).after[-1] + general
-
-        return np.column_stack([self.level, after(1.0), after(0.0)])
-
 
 def _final_terms(history: History) -> tuple[Floats, Floats]:
     """After all the answers: students × concepts × concept terms, and students × overall terms."""
@@ -97,6 +86,6 @@ def _final_terms(history: History) -> tuple[Floats, Floats]:
 def _shares(history: History, concept: int) -> Floats:
     """Each concept's weight in the estimate of this one, as students × concepts."""
     shares = history.practice.shares
-    return (
-        shares if concept == 0 else np.ones_like(shares) * (np.arange(shares.shape[1]) == concept)
-    )
+    if concept == 0:
+        return shares
+    return np.broadcast_to(np.arange(shares.shape[1]) == concept, shares.shape).astype(float)

@@ -84,6 +84,11 @@ def runs_of(terms: tuple[Term, ...], previous: Ints, score: Floats) -> Runs:
     return Runs(after, previous)
 
 
+def after_run(terms: tuple[Term, ...], answers: int, score: float) -> Floats:
+    """The terms after this many answers, all with the same score."""
+    return runs_of(terms, np.arange(answers) - 1, np.full(answers, score)).after[-1]
+
+
 @njit(cache=True, nogil=True)
 def _tally(previous: Ints, score: Floats, recency: float) -> Floats:
     # The spare last column stays 0, and is what a predecessor of -1 reads.

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import expit
 
 from kt_core.arrays import Floats
@@ -11,13 +12,14 @@ from kt_core.tracers.base import Features, Progress, Standing, Steps, Tracer
 from kt_core.tracers.lkt.design import Blocks, History, design, joined, prior_spreads
 from kt_core.tracers.lkt.readout import Readout
 from kt_core.tracers.lkt.regression import fit_logistic
-from kt_core.tracers.lkt.terms import FEATURE_SETS
+from kt_core.tracers.lkt.terms import FEATURE_SETS, after_run
 from kt_core.tracers.log import Log
 from kt_core.tracers.practice import standing_of
 from kt_core.wording import percent
 
 BACKGROUND_STUDENTS = 100
-EXAMPLE_ANSWERS = 5
+OWN_ANSWERS, OTHER_ANSWERS = 3, 20
+"""The lengths of the runs of answers that the sentences give as examples."""
 
 
 class LKT(Tracer):
@@ -49,15 +51,34 @@ class LKT(Tracer):
         self.feature_set = feature_set
 
     def sentences(self) -> list[str]:
-        terms, run = FEATURE_SETS[self.feature_set], EXAMPLE_ANSWERS
-        *own, shared = (
-            f"the score to expect is {percent(start)} at the very start, {percent(right)} after "
-            f"{run} right answers on it, and {percent(wrong)} after {run} wrong ones."
-            for start, right, wrong in expit(self.readout_.examples(terms, run))
-        )
+        terms, (level, slopes, overall_slopes) = FEATURE_SETS[self.feature_set], self.readout_
+
+        def given_other_work(score: float) -> str:
+            general = overall_slopes @ after_run(terms.overall, OTHER_ANSWERS, score)
+            chance = percent(expit(level[-1] + general))
+            return (
+                f"After scoring {percent(score)} on {OTHER_ANSWERS} other questions, a student can "
+                f"expect {chance} on a typical concept that they have not yet tried."
+            )
+
+        def given_practice(k: int) -> str:
+            start = level[k] + self.typical_general_
+            right, wrong = (
+                percent(expit(start + slopes[k] @ after_run(terms.concept, OWN_ANSWERS, score)))
+                for score in (1.0, 0.0)
+            )
+            expected = (
+                f"{right} after {OWN_ANSWERS} right answers on it, and {wrong} after "
+                f"{OWN_ANSWERS} wrong ones"
+                if terms.concept
+                else right
+            )
+            return f"a student whose other work is typical can expect {expected}."
+
         return [
-            f"On a typical concept, {shared}",
-            *(f"{name}: {words}" for name, words in zip(self.concepts_[1:], own[1:], strict=True)),
+            f"On a typical concept, {given_practice(-1)}",
+            *(given_other_work(score) for score in (0.8, 0.4) if terms.overall),
+            *(f"{name}: {given_practice(k)}" for k, name in enumerate(self.concepts_) if k),
         ]
 
     def _fit(self, log: Log, progress: Progress) -> None:
@@ -69,6 +90,7 @@ class LKT(Tracer):
         self.coefficients_ = fit_logistic(matrix, log.score, np.concatenate(spreads), progress)
         blocks = Blocks(*np.split(self.coefficients_, np.cumsum([len(s) for s in spreads])[:-1]))
         self.readout_ = Readout.fitted(history, blocks, matrix @ self.coefficients_)
+        self.typical_general_ = float((history.overall.before @ blocks.overall).mean())
         spaced = np.linspace(0, len(log.students) - 1, BACKGROUND_STUDENTS).astype(int)
         self.sample_ = log.select(np.unique(spaced))
 
@@ -108,7 +130,7 @@ class LKT(Tracer):
     def _history(self, log: Log) -> History:
         return History.of(log, FEATURE_SETS[self.feature_set])
 
-    def _matrix(self, history: History) -> Floats:
+    def _matrix(self, history: History) -> sparse.csr_array:
         return joined(design(history, FEATURE_SETS[self.feature_set], self.concepts_, self.items_))
 
     def _readout(self, log: Log) -> Readout:
