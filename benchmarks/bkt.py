@@ -1,7 +1,8 @@
 """A race with pyBKT on a school's answers: python -m benchmarks.bkt DATA_FOLDER PYBKT_PYTHON
 
 Both fit four-parameter BKT to the `fit` rows of the assist09 split, from a table in memory, and
-are scored on the `test` rows. pyBKT has its defaults, and takes a set of concepts as one skill.
+are scored on the `test` rows. pyBKT takes a set of concepts as one skill. It runs with its default
+of five random starts, and with one.
 
 It needs an environment of its own, whose Python is PYBKT_PYTHON, to get its C++ build:
 
@@ -32,7 +33,7 @@ from pyBKT.models import Model
 
 data, times = pd.read_csv(sys.argv[1]), []
 for _ in range(int(sys.argv[2]) + 1):
-    model, rows = Model(seed=0), data[data["part"] == "fit"].copy()
+    model, rows = Model(seed=0, num_fits=int(sys.argv[3])), data[data["part"] == "fit"].copy()
     start = time.perf_counter()
     model.fit(data=rows)
     times.append(time.perf_counter() - start)
@@ -47,7 +48,7 @@ def ours(data: pd.DataFrame) -> tuple[float, np.ndarray]:
     return seconds(lambda: tracer.fit(answers), REPEATS), tracer.predict(data)
 
 
-def theirs(data: pd.DataFrame, python: Path) -> tuple[float, np.ndarray]:
+def theirs(data: pd.DataFrame, python: Path, starts: int) -> tuple[float, np.ndarray]:
     """The same for pyBKT. Where it predicts nothing, it is given the mean of the `fit` rows."""
     table = pd.DataFrame(
         {
@@ -60,7 +61,8 @@ def theirs(data: pd.DataFrame, python: Path) -> tuple[float, np.ndarray]:
     )
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder) / "answers.csv", index=False)
-        output = subprocess.check_output([python, "-c", RIVAL, path, str(REPEATS)], text=True)
+        command = [str(part) for part in (python, "-c", RIVAL, path, REPEATS, starts)]
+        output = subprocess.check_output(command, text=True)
     result = json.loads(output.splitlines()[-1])
     mean = data["score"][data["part"] == "fit"].mean()
     return median(result["times"]), np.nan_to_num(result["expected"], nan=mean)
@@ -74,8 +76,12 @@ if __name__ == "__main__":
     parser.add_argument("python", type=Path, help="a Python that has pyBKT's C++ build")
     given = parser.parse_args()
     school = load(given.folder, "splits", "assist09")
-    results = {"bkt": ours(school), "pyBKT": theirs(school, given.python)}
+    results = {
+        "bkt": ours(school),
+        "pyBKT, five starts": theirs(school, given.python, 5),
+        "pyBKT, one start": theirs(school, given.python, 1),
+    }
     for name, (time, expected) in results.items():
         scored = school.assign(expected=expected)[school["part"] == "test"]
-        print(f"{name}: fit {time:.3f} s, AUC {auc(scored):.4f}")
-    print(f"bkt is {results['pyBKT'][0] / results['bkt'][0]:.1f} times as fast")
+        ratio = time / results["bkt"][0]
+        print(f"{name}: fit {time:.3f} s ({ratio:.1f} × bkt's), AUC {auc(scored):.4f}")
