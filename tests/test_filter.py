@@ -1,10 +1,14 @@
 """The filter's mathematics, against brute force."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from builders import cell, quizzes
 from scipy.special import expit
 
+from kt_core import make_tracer
 from kt_core.answers import tidy
 from kt_core.tracers.dynamic_irt.filter import STAYS, Dynamics, flattening, observe, run_filter
 from kt_core.tracers.dynamic_irt.fitting import questions_of
@@ -71,3 +75,34 @@ def test_the_filter_matches_one_with_a_full_covariance(dynamics, tolerance):
     variance = out.variance[tag] + out.loading[tag] ** 2 * out.general_variance
     expected = np.array(list(dense_filter(concepts, scores, easiness, dynamics)))
     np.testing.assert_allclose(np.c_[out.predicted, level, variance], expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("concept", ["Ratio", "Overall"])
+@pytest.mark.parametrize("as_of", ["2020-01-01", "2026-10-16", "2027-06-01"])
+def test_the_breakdown_adds_up_to_mastery(demo, demo_tracer, concept, as_of):
+    parts = demo_tracer.breakdown(demo[demo["student"] == "D02"], concept, as_of)
+    shown = cell(demo_tracer, demo, "D02", concept, as_of)
+    assert parts.sum() == pytest.approx(shown["mastery"])
+    assert parts.drop("Time since last checked").sum() == pytest.approx(shown["checked_mastery"])
+
+
+def test_the_breakdown_puts_each_difference_in_its_place():
+    answers = pd.concat([quizzes([0.6] * 6, concept=name) for name in ("Angles", "Area", "Ratio")])
+    answers = answers.sort_values("time", kind="stable")
+    tracer, mine = make_tracer().fit(answers), answers[answers["student"] == "s00"]
+    gap = mine.assign(score=(mine["concepts"] != "Ratio").astype(float))
+    parts = tracer.breakdown(gap, "Ratio")
+    assert parts["Class level"] == pytest.approx(0.6, abs=0.07)
+    assert parts["This concept in particular"] < 0 < parts["General attainment"]
+    slump = mine.assign(score=(mine["assessment"] != "Ratio quiz 6").astype(float))
+    assert tracer.breakdown(slump, "Ratio")["Recent change"] < 0
+    assert tracer.breakdown(gap, "Never set")["This concept in particular"] == 0
+
+
+def test_the_sentences_follow_the_fit():
+    def general_range(spread):
+        answers = pd.concat([quizzes([0.5] * 4, concept=c, spread=spread) for c in "ABC"])
+        *_, low, high = re.findall(r"(\d+)%", make_tracer().fit(answers).sentences()[0])
+        return int(high) - int(low)
+
+    assert general_range(0.45) > general_range(0.0) + 10

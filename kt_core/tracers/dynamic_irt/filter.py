@@ -17,6 +17,9 @@ from numba import njit
 from kt_core.arrays import Floats, Ints
 from kt_core.tracers.dynamic_irt.spacing import Spacing
 
+STAYS = 0.4
+"""The share of the recent level that counts as mastery: about what reaches the next sitting."""
+
 
 class Dynamics(NamedTuple):
     """How much students differ and how fast they change, in log-odds. Defaults are the priors."""
@@ -61,6 +64,8 @@ class Questions(NamedTuple):
     """Per row: how many right-or-wrong questions the score is worth."""
     concept_variance: Floats
     """Per concept: doubt about its class level, which the student's own answers must resolve."""
+    stays: float = STAYS
+    """The share of the recent level that the filter reports as part of a concept's level."""
 
 
 class Filtered(NamedTuple):
@@ -77,9 +82,6 @@ class Filtered(NamedTuple):
     variance: Floats
     """Of that level, given general attainment."""
 
-
-STAYS = 0.4
-"""The share of the recent level that counts as mastery: about what reaches the next sitting."""
 
 # One concept's state: two intercepts, their slopes on general attainment, their covariance given
 # it, and the weight of the evidence so far.
@@ -152,7 +154,7 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
                     state[k, LASTING_VAR] = d.lasting + questions.concept_variance[k]
                     state[k, RECENT_VAR] = d.recent
                 weight = state[k, WEIGHT]
-                level, level_slope, level_var = _level(state, k, STAYS)
+                level, level_slope, level_var = _level(state, k, questions.stays)
                 total_intercept -= weight * level
                 total_slope -= weight * level_slope
                 total_var -= weight * weight * level_var
@@ -202,7 +204,7 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
                 state[k, COVARIANCE] -= with_lasting * with_recent * shrink_given_general
                 state[k, WEIGHT] += share * questions.weight[row]
 
-                level, level_slope, level_var = _level(state, k, STAYS)
+                level, level_slope, level_var = _level(state, k, questions.stays)
                 out.intercept[link], out.loading[link] = level, 1 + level_slope
                 out.variance[link] = level_var
                 total_intercept += state[k, WEIGHT] * level

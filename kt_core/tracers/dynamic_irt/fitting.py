@@ -1,11 +1,14 @@
 """Fit the class terms, the evidence weights and the dynamics, each in turn given the others."""
 
+from dataclasses import dataclass
+
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from kt_core.arrays import Floats
 from kt_core.tracers.dynamic_irt import tuning
-from kt_core.tracers.dynamic_irt.easiness import ClassTerms, design
+from kt_core.tracers.dynamic_irt.easiness import PER_CONCEPT, ClassTerms, design
 from kt_core.tracers.dynamic_irt.filter import Dynamics, Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.spacing import Spacing, spacing_of
 from kt_core.tracers.dynamic_irt.weights import EvidenceWeights, grain_of
@@ -29,10 +32,32 @@ def questions_of(
     )
 
 
-def fit_model(log: Log, spacing: Spacing) -> tuple[ClassTerms, EvidenceWeights, Dynamics]:
+@dataclass(frozen=True)
+class Model:
+    """All that is needed to predict an answer."""
+
+    concepts: pd.Index
+    items: pd.Index
+    terms: ClassTerms
+    weights: EvidenceWeights
+    dynamics: Dynamics
+
+    def questions(self, log: Log) -> Questions:
+        spacing = spacing_of(log)
+        easiness = design(log, spacing, self.concepts, self.items) @ self.terms.coefficients
+        information = np.append(self.terms.information, 0)[self.items.get_indexer(log.items)]
+        doubt = 1 / (information[log.item] + 1 / self.terms.question_variance)
+        new_concept = ~log.concepts.isin(self.weights.by_concept.index)
+        per_row = (easiness, doubt, self.weights.of(log))
+        return questions_of(log, spacing, per_row, PER_CONCEPT[0] * new_concept)
+
+
+def fit_model(log: Log, known: Dynamics | None = None) -> Model:
+    """The dynamics are tuned unless they are `known`."""
+    spacing = spacing_of(log)
     features = design(log, spacing, log.concepts, log.items)
     terms = ClassTerms.prior(features.shape[1], len(log.items))
-    dynamics = tuning.PRIOR
+    dynamics = known or tuning.PRIOR
     no_doubt, grain = np.zeros(len(log.concepts)), grain_of(log)
     sample = log.select(np.arange(0, len(log.students), -(-len(log.score) // TUNING_ROWS)))
     sample_spacing, sampled = spacing_of(sample), np.isin(log.source_row, sample.source_row)
@@ -58,9 +83,9 @@ def fit_model(log: Log, spacing: Spacing) -> tuple[ClassTerms, EvidenceWeights, 
             easiness -= doubt * precision * (target - easiness)
             per_row = (easiness, doubt, weight)
             of_sample = tuple(values[sampled] for values in per_row)
-            dynamics = tuning.tuned(
+            dynamics = known or tuning.tuned(
                 questions_of(sample, sample_spacing, of_sample, no_doubt), sample.score, dynamics
             )
             questions = questions_of(log, spacing, per_row, no_doubt)
             log_odds, variance = run_filter(questions, log.score, dynamics)[:2]
-    return terms, weights, dynamics
+    return Model(log.concepts, log.items, terms, weights, dynamics)

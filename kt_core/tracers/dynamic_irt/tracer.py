@@ -1,16 +1,16 @@
 """The `dynamic-irt` tracer, which ties the filter, the class terms and the readout together."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, ndtri
 
 from kt_core.arrays import Floats
 from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.dynamic_irt.class_level import ClassLevels
-from kt_core.tracers.dynamic_irt.easiness import PER_CONCEPT, design
+from kt_core.tracers.dynamic_irt.describing import describe, in_shares, student_terms
 from kt_core.tracers.dynamic_irt.filter import Questions, flattening, run_filter
-from kt_core.tracers.dynamic_irt.fitting import fit_model, questions_of
+from kt_core.tracers.dynamic_irt.fitting import fit_model
 from kt_core.tracers.dynamic_irt.readout import Reading, Scale, read_mastery, read_variants
-from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.log import Log
 
 
@@ -25,55 +25,61 @@ class DynamicIRT(Tracer):
 
     meaning = "the score to expect on questions like those the class was recently set"
 
-    def _fit(self, log: Log, progress: Progress) -> None:
-        spacing = spacing_of(log)
-        self.concepts_, self.items_ = log.concepts, log.items
-        self.terms_, self.weights_, self.dynamics_ = fit_model(log, spacing)
+    def sentences(self) -> list[str]:
+        return describe(self.model_, self.steepness_)
 
-        questions = self._questions(log)
-        filtered = run_filter(questions, log.score, self.dynamics_)
+    def _fit(self, log: Log, progress: Progress) -> None:
+        self.model_ = fit_model(log)
+        questions = self.model_.questions(log)
+        filtered = run_filter(questions, log.score, self.model_.dynamics)
         own = filtered.intercept + filtered.loading * filtered.general[log.link_row]
-        passing = self.dynamics_.memory + self.dynamics_.form + self.dynamics_.recent
-        self.steepness_ = float(flattening(self.terms_.question_variance + passing))
-        self.levels_ = ClassLevels.fit(log, spacing, questions.weight, self.steepness_ * own)
+        passing = (
+            self.model_.dynamics.memory + self.model_.dynamics.form + self.model_.dynamics.recent
+        )
+        self.steepness_ = float(flattening(self.model_.terms.question_variance + passing))
+        self.levels_ = ClassLevels.fit(
+            log, questions.spacing, questions.weight, self.steepness_ * own
+        )
 
     def _predict(self, log: Log) -> Floats:
-        return expit(run_filter(self._questions(log), log.score, self.dynamics_).predicted)
+        return expit(
+            run_filter(self.model_.questions(log), log.score, self.model_.dynamics).predicted
+        )
 
     def _standing(self, log: Log, today: float) -> Standing:
         reading = self._read(log, today)
         return Standing(
-            _estimates(reading.now, reading.now_variance),
-            _estimates(reading.checked, reading.checked_variance),
+            estimates(reading.now, reading.now_variance),
+            estimates(reading.checked, reading.checked_variance),
         )
 
     def _steps(self, log: Log) -> Steps:
         reading = self._read(log, np.nan)
-        return Steps(expit(reading.before), _estimates(reading.after, reading.after_variance))
+        return Steps(expit(reading.before), estimates(reading.after, reading.after_variance))
 
     def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
-        questions = self._questions(log)
+        questions = self.model_.questions(log)
         scores = np.array(scores, dtype=float, order="C")
         scale = self._scale(log, questions)
-        return expit(read_variants(questions, scores, scale, self.dynamics_, today)[:, concept])
+        return expit(
+            read_variants(questions, scores, scale, self.model_.dynamics, today)[:, concept]
+        )
+
+    def _breakdown(self, log: Log, concept: int, today: float) -> pd.Series:
+        questions, reading = self.model_.questions(log), self._read(log, today)
+        scale, links = self._scale(log, questions), log.link_concept == concept
+        level = scale.level[scale.stage[links].max(initial=scale.first_stage[concept])]
+        own = self.steepness_ * student_terms(questions, log.score, self.model_.dynamics, concept)
+        return in_shares(level, own, reading.checked[0, concept], reading.now[0, concept])
 
     def _weights(self, log: Log) -> Floats:
-        return self.weights_.of(log)
+        return self.model_.weights.of(log)
 
     def _read(self, log: Log, today: float) -> Reading:
-        questions = self._questions(log)
-        filtered = run_filter(questions, log.score, self.dynamics_)
+        questions = self.model_.questions(log)
+        filtered = run_filter(questions, log.score, self.model_.dynamics)
         scale = self._scale(log, questions)
-        return read_mastery(questions, log.score, filtered, scale, self.dynamics_, today)
-
-    def _questions(self, log: Log) -> Questions:
-        spacing = spacing_of(log)
-        easiness = design(log, spacing, self.concepts_, self.items_) @ self.terms_.coefficients
-        information = np.append(self.terms_.information, 0)[self.items_.get_indexer(log.items)]
-        doubt = 1 / (information[log.item] + 1 / self.terms_.question_variance)
-        new_concept = ~log.concepts.isin(self.concepts_)
-        per_row = (easiness, doubt, self._weights(log))
-        return questions_of(log, spacing, per_row, PER_CONCEPT[0] * new_concept)
+        return read_mastery(questions, log.score, filtered, scale, self.model_.dynamics, today)
 
     def _scale(self, log: Log, questions: Questions) -> Scale:
         levels = self.levels_
@@ -82,6 +88,6 @@ class DynamicIRT(Tracer):
         return Scale(stage, first_stage, levels.level, levels.variance, day, self.steepness_)
 
 
-def _estimates(log_odds: Floats, variance: Floats) -> Estimates:
+def estimates(log_odds: Floats, variance: Floats) -> Estimates:
     margin = ndtri(0.975) * np.sqrt(variance)
     return Estimates(expit(log_odds), expit(log_odds - margin), expit(log_odds + margin))

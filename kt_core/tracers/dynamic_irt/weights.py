@@ -32,11 +32,19 @@ class EvidenceWeights:
     @classmethod
     def fit(cls, log: Log, coin_variance: Floats, grain: Floats) -> Self:
         """`coin_variance` is each row's expected p(1 - p), and `grain` comes from `grain_of`."""
-        middling = np.bincount(log.item, log.score * (1 - log.score))
-        noise = np.clip(1 - middling / np.bincount(log.item, coin_variance), grain, 1)
-        by_item = pd.DataFrame({"answers": np.bincount(log.item), "noise": noise}, index=log.items)
-        by_concept = np.bincount(log.link_concept, noise[log.item[log.link_row]])
-        return cls(by_item, pd.Series(by_concept / np.bincount(log.link_concept), log.concepts))
+        answers, middling, coins = (
+            np.bincount(log.item, values, len(log.items))
+            for values in (None, log.score * (1 - log.score), coin_variance)
+        )
+        noise = np.clip(1 - middling / np.where(answers > 0, coins, 1), grain, 1)
+        by_item = pd.DataFrame({"answers": answers, "noise": noise}, index=log.items)
+        by_concept = pd.Series(noise[log.item[log.link_row]]).groupby(log.link_concept).mean()
+        return cls(by_item, by_concept.set_axis(log.concepts[by_concept.index]))
+
+    @property
+    def typical(self) -> float:
+        """The weight of an answer with the class's mean noise."""
+        return float(1 / self.by_concept.iloc[0])
 
     def of(self, log: Log) -> Floats:
         """Each row's weight, which never depends on the row's own score."""
