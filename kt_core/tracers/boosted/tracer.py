@@ -1,0 +1,162 @@
+"""The `boosted` tracer, which adds the trees' correction to each of the default's estimates."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.base import Features, Progress, Standing, Steps
+from kt_core.tracers.boosted.features import (
+    ESTIMATE,
+    NAMES,
+    QUESTION_COLUMNS,
+    answer_features,
+    records,
+    variant_features,
+)
+from kt_core.tracers.boosted.trees import Correction
+from kt_core.tracers.dynamic_irt.filter import run_filter
+from kt_core.tracers.dynamic_irt.fitting import fit_model
+from kt_core.tracers.dynamic_irt.tracer import DynamicIRT, estimates
+from kt_core.tracers.log import Log
+from kt_core.wording import count, percent
+
+FOLDS = 8
+HELD_OUT = 0.25
+"""The last part of each student's answers, on which the trees must earn their share."""
+BACKGROUND = 200
+
+
+class Boosted(DynamicIRT):
+    """`dynamic-irt` plus gradient-boosted trees (Friedman 2001) over its state and the history.
+
+    The trees learn from answers. For mastery they are asked about the concept's usual question.
+    """
+
+    meaning = f"{DynamicIRT.meaning}, corrected for patterns in the student's record"
+
+    def sentences(self) -> list[str]:
+        trees, share = self.correction_.trees, self.correction_.share
+        if trees is None:
+            found = (
+                "Decision trees did not clearly improve on Dynamic IRT for answers that they had "
+                "not seen, so these estimates are Dynamic IRT's own."
+            )
+        else:
+            found = (
+                f"Dynamic IRT's estimates are corrected by {count(trees.n_iter_, 'decision tree')}"
+                f". Going by answers that they had not seen, they get {percent(share)} of their "
+                "full say."
+            )
+        return [found, *super().sentences()]
+
+    def _fit(self, log: Log, progress: Progress) -> None:
+        log = log.select(_by_record(log))
+        super()._fit(log, lambda share: None)
+        features = self._unseen_features(log, progress)
+        position = np.arange(len(log.item)) - log.starts[log.student]
+        held_out = position >= (1 - HELD_OUT) * np.diff(log.starts)[log.student]
+        self.correction_ = Correction.fit(features, log.score, self._weights(log), held_out)
+        asked = pd.DataFrame(features[log.link_row, QUESTION_COLUMNS])
+        self.usual_question_ = asked.groupby(log.link_concept).median().set_axis(log.concepts)
+
+        sample = log.select(_spread(len(log.students)))
+        cells = self._cells(sample, np.floor(np.fmax.reduce(log.day)))[0]
+        cells = cells[np.unique(sample.link_cell)]
+        self.background_ = pd.DataFrame(cells[_spread(len(cells))], columns=NAMES)
+
+    def _unseen_features(self, log: Log, progress: Progress) -> Floats:
+        """Each answer's features under class terms that were fitted without its student.
+
+        A question's fitted easiness holds the very answers that the trees are to predict.
+        """
+        dynamics, fold = self.model_.dynamics, np.arange(len(log.students)) % FOLDS
+        features = np.empty((len(log.item), len(NAMES)))
+        for number in np.unique(fold):
+            own, others = (log.select(np.flatnonzero(f)) for f in (fold == number, fold != number))
+            model = fit_model(others, dynamics) if len(others.students) else self.model_
+            rows = fold[log.student] == number
+            features[rows] = answer_features(own, model.questions(own), dynamics)
+            progress((number + 1) / (FOLDS + 1))
+        return features
+
+    def _predict(self, log: Log) -> Floats:
+        features = answer_features(log, self.model_.questions(log), self.model_.dynamics)
+        return expit(self._log_odds(features))
+
+    def _standing(self, log: Log, today: float) -> Standing:
+        cells, reading = self._cells(log, today)
+        shift = self.correction_(cells).reshape(reading.now.shape)
+        return Standing(
+            estimates(reading.now + shift, reading.now_variance),
+            estimates(reading.checked + shift, reading.checked_variance),
+        )
+
+    def _steps(self, log: Log) -> Steps:
+        reading, (record, previous, _) = self._read(log, np.nan), self._records(log)
+        overall, usual = log.link_starts[log.link_row], self._usual(log)[log.link_concept]
+        earlier = record[previous], record[previous[overall]]
+        before = _joined(reading.before, reading.before, usual, *earlier)
+        after = _joined(reading.after, reading.after, usual, record[:-1], record[overall])
+        return Steps(
+            expit(self._log_odds(before)), estimates(self._log_odds(after), reading.after_variance)
+        )
+
+    def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
+        return expit(self._log_odds(self._variants(log, scores, concept, today)))
+
+    def _features(self, log: Log, concept: int, today: float) -> Features:
+        row = pd.Series(self._variants(log, log.score[None], concept, today)[0], index=NAMES)
+        linear = pd.Series(row.index.isin(ESTIMATE), index=NAMES, dtype=float)
+        trees, share = self.correction_.trees, self.correction_.share
+        return Features(row, self.background_, self._log_odds, linear, trees, share)
+
+    def _breakdown(self, log: Log, concept: int, today: float) -> pd.Series:
+        parts = super()._breakdown(log, concept, today)
+        mastery = self._what_if(log, log.score[None], concept, today)[0]
+        parts["Patterns in the record"] = mastery - parts.sum()
+        return parts
+
+    def _log_odds(self, features: Floats) -> Floats:
+        features = np.asarray(features)
+        return features[:, : len(ESTIMATE)].sum(axis=1) + self.correction_(features)
+
+    def _cells(self, log: Log, today: float) -> tuple:
+        """The features of each student × concept, flattened, and the default's reading."""
+        reading, (record, _, last) = self._read(log, today), self._records(log)
+        usual = np.tile(self._usual(log), (len(last), 1))
+        both = record[last.ravel()], record[last[:, 0].repeat(last.shape[1])]
+        return _joined(reading.checked.ravel(), reading.now.ravel(), usual, *both), reading
+
+    def _variants(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
+        questions, scores = self.model_.questions(log), np.array(scores, dtype=float, order="C")
+        (checked, now), both = variant_features(
+            questions, scores, self._scale(log, questions), self.model_.dynamics, today, concept
+        )
+        return _joined(checked, now, np.tile(self._usual(log)[concept], (len(now), 1)), *both)
+
+    def _records(self, log: Log) -> tuple[Floats, Ints, Ints]:
+        questions = self.model_.questions(log)
+        return records(questions, log.score, run_filter(questions, log.score, self.model_.dynamics))
+
+    def _usual(self, log: Log) -> Floats:
+        """Each concept's usual question. A new concept borrows that of Overall."""
+        known = self.usual_question_.index.get_indexer(log.concepts)
+        return self.usual_question_.to_numpy()[np.maximum(known, 0)]
+
+
+def _joined(checked: Floats, now: Floats, *others: Floats) -> Floats:
+    return np.column_stack([checked, now - checked, *others])
+
+
+def _spread(size: int) -> Ints:
+    """At most `BACKGROUND` positions, evenly spaced."""
+    return np.arange(0, size, -(-size // BACKGROUND))
+
+
+def _by_record(log: Log) -> Ints:
+    """The students in an order that their answers decide, so that names cannot change the folds."""
+    position = np.arange(len(log.item)) - log.starts[log.student]
+    answers = pd.DataFrame({"at": position, "item": log.item, "score": log.score, "day": log.day})
+    digests = pd.util.hash_pandas_object(answers, index=False).to_numpy()
+    return np.argsort(np.add.reduceat(digests, log.starts[:-1]))

@@ -1,0 +1,74 @@
+"""Fit the trees to the default's errors, and decide on held-out answers how much they count."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from kt_core.arrays import Flags, Floats
+
+SETTINGS = {
+    "learning_rate": 0.06,
+    "max_leaf_nodes": 24,
+    "min_samples_leaf": 60,
+    "l2_regularization": 100.0,
+    "max_features": 0.4,
+    "random_state": 0,
+}
+MOST_TREES = 400
+PATIENCE = 15
+FEWEST_ROWS = 100
+"""With fewer held-out answers than this, nothing could show that trees help."""
+CAUTION = 2.0
+"""The trees count for nothing until their gain is this many standard errors."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    trees: HistGradientBoostingRegressor | None = None
+    share: float = 0.0
+
+    @classmethod
+    def fit(cls, features: Floats, score: Floats, weight: Floats, held_out: Flags) -> Self:
+        """The first feature is the default's log-odds, and `weight` is the evidence weight.
+
+        scikit-learn's classifier takes neither an offset nor partial marks. So the trees are a
+        weighted regression on one Newton step of the log loss (Friedman et al. 2000).
+        """
+        if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS:
+            return cls()
+        expected = expit(features[:, 0])
+        coin = expected * (1 - expected)
+        data = features, (score - expected) / coin, weight * coin
+        x, step, precision = (values[held_out] for values in data)
+        trial = HistGradientBoostingRegressor(
+            max_iter=MOST_TREES, early_stopping=True, n_iter_no_change=PATIENCE, **SETTINGS
+        ).fit(
+            *(values[~held_out] for values in data),
+            X_val=x,
+            y_val=step,
+            sample_weight_val=precision,
+        )
+        if not (share := earned_share(trial.predict(x), step, precision)):
+            return cls()
+        trees = HistGradientBoostingRegressor(
+            max_iter=trial.n_iter_, early_stopping=False, **SETTINGS
+        )
+        return cls(trees.fit(*data), share)
+
+    def __call__(self, features: Floats) -> Floats:
+        """What to add to the default's log-odds, per row of features."""
+        if self.trees is None or not len(features):
+            return np.zeros(len(features))
+        return self.share * self.trees.predict(features)
+
+
+def earned_share(proposed: Floats, step: Floats, precision: Floats) -> float:
+    """The weighted slope of `step` on `proposed`, shrunk by its own noise and kept from 0 to 1."""
+    gains = precision * proposed * step
+    gain, noise = gains.sum(), CAUTION * np.linalg.norm(gains)
+    if gain <= noise:
+        return 0.0
+    return float(min(gain / (precision @ proposed**2) * (1 - (noise / gain) ** 2), 1))
