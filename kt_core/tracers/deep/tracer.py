@@ -1,0 +1,89 @@
+"""The tracer that any of the networks can drive."""
+
+from collections.abc import Callable, Iterator
+from typing import ClassVar, Self
+
+import numpy as np
+import torch
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
+from kt_core.tracers.deep.batches import Batch, Probes, batches
+from kt_core.tracers.deep.network import Network, no_dropout
+from kt_core.tracers.deep.saving import pack, unpack
+from kt_core.tracers.deep.syllabus import Syllabus, link_column
+from kt_core.tracers.deep.training import Trainer
+from kt_core.tracers.log import Log
+
+
+class NeuralTracer(Tracer):
+    """Mastery is the network's expected score on a coming question of which it is told only the
+    concept, or for Overall nothing at all. There is no interval.
+
+    `seed` fixes the first weights, the students held out and the order of training. `expo` is the
+    weight of a penalty that makes explanations truer to the network (see `expo.py`).
+    """
+
+    architecture: ClassVar[type[Network]]
+    most_groups = 6
+
+    def __init__(self, *, seed: int = 0, expo: float = 0.0) -> None:
+        if not 0 <= expo < np.inf:
+            raise ValueError(f"expo is {expo}. It must be a finite number, 0 or more.")
+        self.trainer = Trainer(seed=seed, expo=expo)
+
+    def saved(self) -> bytes | None:
+        return pack(self.syllabus_, self.network_) if self._fitted else None
+
+    def restore(self, saved: bytes) -> Self:
+        self._adopt(*unpack(saved, self.architecture))
+        self._fitted = True
+        return self
+
+    def _fit(self, log: Log, progress: Progress) -> None:
+        self._adopt(*self.trainer.fit(self.architecture, log, progress))
+
+    def _adopt(self, syllabus: Syllabus, network: Network) -> None:
+        # In single precision, a student's figures would vary with who shares their batch.
+        self.syllabus_, self.network_ = syllabus, network.double().requires_grad_(False)
+
+    def _predict(self, log: Log) -> Floats:
+        return self._per_row(log, 1, lambda batch: [batch.questions()])[:, 0]
+
+    def _steps(self, log: Log) -> Steps:
+        def around(batch: Batch) -> list[Probes]:
+            links = batch.concepts, batch.concept_typical
+            return [batch.before(*links), batch.after(*links)]
+
+        column = link_column(log)
+        links = column.max(initial=0) + 1
+        mastery = self._per_row(log, 2 * links, around)
+        before, after = mastery[log.link_row, column], mastery[log.link_row, links + column]
+        return Steps(before, Estimates.without_interval(after))
+
+    def _standing(self, log: Log, today: float) -> Standing:
+        """`when_checked` leaves out the days since the student's last answer on anything."""
+        concepts = [torch.from_numpy(values) for values in self.syllabus_.topics(log.concepts)]
+        last_day = np.full(len(log.students), np.nan)
+        np.fmax.at(last_day, log.student, log.day)
+        waits = np.outer(np.fmax(today - last_day, 0), [1, 0])
+        mastery = np.empty((len(log.students), 2, len(log.concepts)))
+        for students, batch in self._batches(log):
+            seen = batch.real.sum(dim=1, keepdim=True).expand(-1, 2)
+            probes = Probes.of_mastery(seen, torch.from_numpy(waits[students]), *concepts)
+            mastery[students] = self.network_(batch, probes).numpy()
+        return Standing(*(Estimates.without_interval(mastery[:, moment]) for moment in (0, 1)))
+
+    def _per_row(self, log: Log, columns: int, ask: Callable[[Batch], list[Probes]]) -> Floats:
+        """Rows × columns: the expected scores for probes that have a moment to each answer."""
+        expected = np.empty((len(log.item), columns))
+        for students, batch in self._batches(log):
+            states = self.network_.states(batch, no_dropout)
+            log_odds = torch.cat([self.network_.log_odds(states, p) for p in ask(batch)], dim=-1)
+            rows = torch.from_numpy(log.starts[students])[:, None] + batch.position
+            expected[rows[batch.real].numpy()] = log_odds[batch.real].sigmoid().numpy()
+        return expected
+
+    def _batches(self, log: Log) -> Iterator[tuple[Ints, Batch]]:
+        rows = self.syllabus_.rows(log)
+        return batches(rows, log.starts[:-1], np.diff(log.starts), torch.float64)

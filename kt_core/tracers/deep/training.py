@@ -1,0 +1,159 @@
+"""The one trainer: a validation split, early stopping, and randomness of its own."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kt_core.arrays import Ints
+from kt_core.tracers.base import Progress
+from kt_core.tracers.deep.batches import Batch, batches, below, pick
+from kt_core.tracers.deep.expo import infidelity
+from kt_core.tracers.deep.network import Network, log_loss, no_dropout
+from kt_core.tracers.deep.syllabus import Rows, Syllabus
+from kt_core.tracers.log import Log
+
+LONGEST_RUN = 128
+"""Longer histories are cut up for training, and only for training."""
+LOOK_AHEAD = 20
+"""Mastery learns to predict any one of this many coming answers, not only the very next."""
+LEAST_UPDATES = 12
+"""In a round, which is otherwise one pass through the answers."""
+MOST_ROUNDS = 12
+PATIENCE = 2
+DROPOUT = 0.2
+WEIGHT_DECAY = 0.1
+
+
+class Plan(NamedTuple):
+    """The settings that depend on the amount of data."""
+
+    width: int
+    learning_rate: float
+    batch_cells: int
+    held_out_every: int
+
+    @staticmethod
+    def for_(syllabus: Syllabus) -> "Plan":
+        return SCHOOL if syllabus.answers >= SCHOOL_ANSWERS else CLASS
+
+
+CLASS = Plan(width=32, learning_rate=0.01, batch_cells=768, held_out_every=5)
+SCHOOL = Plan(width=48, learning_rate=0.005, batch_cells=2048, held_out_every=10)
+SCHOOL_ANSWERS = 30_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trainer:
+    seed: int = 0
+    expo: float = 0.0
+
+    def fit(
+        self, architecture: type[Network], log: Log, progress: Progress
+    ) -> tuple[Syllabus, Network]:
+        """The network as it was after its best round, judged on students it did not train on."""
+        random = torch.Generator().manual_seed(self.seed)
+        shuffle = torch.randperm(len(log.students), generator=random).numpy()
+        log = log.select(content_order(log)[shuffle])
+        syllabus = Syllabus.of(log)
+        plan = Plan.for_(syllabus)
+        training, validation = split(syllabus.rows(log, training=True), log.starts, plan, random)
+        network = architecture.new(syllabus, plan.width, random)
+        best = keep_best(
+            network, self._rounds(network, training, validation, plan, random), progress
+        )
+        return syllabus, best
+
+    def _rounds(
+        self,
+        network: Network,
+        training: list[Batch],
+        validation: list[Batch],
+        plan: Plan,
+        random: torch.Generator,
+    ) -> Iterator[float]:
+        """Train, and give the validation loss after each round."""
+        optimiser = torch.optim.AdamW(
+            network.parameters(), plan.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
+        )
+        updates = max(LEAST_UPDATES, len(training))
+        # With nobody to hold out, there is no telling when a second round would overfit.
+        for _ in range(MOST_ROUNDS if validation else 1):
+            for turn in torch.randperm(updates, generator=random).tolist():
+                optimiser.zero_grad()
+                self._loss(network, training[turn % len(training)], random).backward()
+                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+                optimiser.step()
+            yield validation_loss(network, validation)
+
+    def _loss(self, network: Network, batch: Batch, random: torch.Generator) -> Tensor:
+        def drop(values: Tensor) -> Tensor:
+            return values * (torch.rand(values.shape, generator=random) >= DROPOUT) / (1 - DROPOUT)
+
+        remaining = batch.real.sum(dim=1, keepdim=True) - batch.position
+        coming = batch.position + below(remaining.clamp(max=LOOK_AHEAD), random)
+        mastery = batch.before(*(pick(values, coming) for values in batch.any_link(random)))
+        states = network.states(batch, drop)
+        loss = (
+            log_loss(batch, network.log_odds(states, batch.questions(), drop), batch.score)
+            + log_loss(batch, network.log_odds(states, mastery, drop), pick(batch.score, coming))
+            + network.penalty(states, batch, random)
+        )
+        return loss + self.expo * infidelity(network, batch, random) if self.expo else loss
+
+
+def keep_best(network: Network, losses: Iterator[float], progress: Progress) -> Network:
+    """Draw on `losses`, which trains the network, until they stop falling. Returns a copy of the
+    network as it was at the lowest."""
+    best, lowest, best_round = network, np.inf, 0
+    for done, loss in enumerate(losses, start=1):
+        if loss < lowest:
+            best, lowest, best_round = deepcopy(network), loss, done
+        if done - best_round >= PATIENCE:
+            break
+        progress(done / MOST_ROUNDS)
+    progress(1.0)
+    return best
+
+
+@torch.no_grad()
+def validation_loss(network: Network, validation: list[Batch]) -> float:
+    """Summed over the answers."""
+    total = 0.0
+    for batch in validation:
+        log_odds = network.log_odds(network.states(batch, no_dropout), batch.questions())
+        total += float(log_loss(batch, log_odds, batch.score) * batch.real.sum())
+    return total
+
+
+def content_order(log: Log) -> Ints:
+    """The students sorted by what they did, so that their names and order change nothing."""
+
+    def work(student: int) -> list[bytes]:
+        first, end = log.starts[student : student + 2]
+        links = slice(log.link_starts[first], log.link_starts[end])
+        columns = (log.item, log.score, log.day, log.assessment)
+        return [log.link_concept[links].tobytes(), *(c[first:end].tobytes() for c in columns)]
+
+    return np.array(sorted(range(len(log.students)), key=work))
+
+
+def split(
+    rows: Rows, starts: Ints, plan: Plan, random: torch.Generator
+) -> tuple[list[Batch], list[Batch]]:
+    """Batches of short runs to train on, and of the whole histories of the students held out."""
+    firsts, lengths = starts[:-1], np.diff(starts)
+    held_out = np.arange(1, len(starts)) % plan.held_out_every == 0
+    cuts = [
+        first + np.linspace(0, length, -(-length // LONGEST_RUN) + 1).astype(int)
+        for first, length in zip(firsts[~held_out], lengths[~held_out], strict=True)
+    ]
+    runs = np.concatenate([np.column_stack([edges[:-1], np.diff(edges)]) for edges in cuts])
+    runs = runs[torch.randperm(len(runs), generator=random).tolist()]
+    training = batches(rows, runs[:, 0], runs[:, 1], torch.float32, plan.batch_cells)
+    validation = batches(rows, firsts[held_out], lengths[held_out], torch.float32)
+    return [batch for _, batch in training], [batch for _, batch in validation]
