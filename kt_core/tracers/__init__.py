@@ -31,6 +31,20 @@ TRACERS = {
     DEFAULT_TRACER: Model("Dynamic IRT", "dynamic_irt.tracer", "DynamicIRT"),
     "average": Model("Plain average", "averages", "Average"),
     "decaying-average": Model("Decaying average", "averages", "DecayingAverage"),
+    "bkt": Model("BKT", "bkt", "BKT"),
+    "bkt-plus": Model("BKT+", "bkt_plus", "BKTPlus"),
+    "fq-ada": Model("FQ-Ada-γ", "fq_ada", "FQAda"),
+    "lkt": Model("Logistic KT", "lkt", "LKT"),
+    "boosted": Model("Boosted", "boosted", "Boosted"),
+    "rnn": Model("RNN", "deep.rnn", "RNN"),
+    "gru": Model("GRU", "deep.gru", "GRU"),
+    "dkt": Model("DKT", "deep.dkt", "DKT"),
+    "dkt-plus": Model("DKT+", "deep.dkt_plus", "DKTPlus"),
+    "dkvmn": Model("DKVMN", "deep.dkvmn", "DKVMN"),
+    "sakt": Model("SAKT", "deep.sakt", "SAKT"),
+    "akt": Model("AKT", "deep.akt", "AKT"),
+    "dgmn": Model("DGMN", "deep.dgmn", "DGMN"),
+    "ode": Model("Neural ODE", "deep.ode", "ODE"),
 }
 
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kt_core.tracers.deep.batches import Batch, Probes, pick
+from kt_core.tracers.deep.batches import Probes, pick
 from kt_core.tracers.deep.dkvmn import DKVMNNetwork, Recurrence
 from kt_core.tracers.deep.network import Dropout, Head, after_blank
 from kt_core.tracers.deep.tracer import NeuralTracer

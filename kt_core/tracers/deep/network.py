@@ -57,6 +57,7 @@ class Network(nn.Module, ABC):
         self.item_vectors.zero_()
         self.concept_vectors.normal_(0, CONCEPT_SPREAD, generator=random)
         self.response.weight[:, -1].normal_(generator=random)
+        self.response.weight[:, self.width : 2 * self.width] = torch.eye(self.width)
 
     def question(self, item: Tensor, concepts: Tensor) -> Tensor:
         """A vector for each question. `concepts` has one more axis than `item`."""

@@ -8,18 +8,21 @@ from torch import Tensor, nn
 from kt_core.tracers.deep.batches import Batch, Probes, pick
 from kt_core.tracers.deep.network import Dropout, Network, after_blank
 
-LONGEST_MEMORY = 4.0
-"""The log-odds with which the slowest unit keeps its value over one answer, at the start."""
+MEMORY = (1.0, 4.0)
+"""The log-odds with which the quickest and slowest units keep their values, at the start."""
+INPUT_GAIN, OUTPUT_GAIN, GENERAL_SPREAD = 0.7, 2.0, 0.4
 
 
 class Recurrent(Network):
     """The output is linear in the state, with weights that come from the question's vector.
 
-    Units start with a spread of memory spans (Tallec and Ollivier 2018), since one class gives
-    too few updates to find the long ones.
+    One class gives too few updates to start from noise. So the state starts as a running mean of
+    surprise × question, over a spread of memory spans (Tallec and Ollivier 2018).
     """
 
     layer: ClassVar[type[nn.RNNBase]]
+    candidate: ClassVar[int] = 2
+    """Which block of the cell's weights makes the new value, as the others make its gates."""
 
     def __init__(self, items: int, concepts: int, width: int) -> None:
         super().__init__(items, concepts, width)
@@ -28,9 +31,14 @@ class Recurrent(Network):
 
     def initialise(self, random: torch.Generator) -> None:
         super().initialise(random)
-        self.output.weight.zero_()
+        identity = torch.eye(self.width)
+        self.output.weight.copy_(OUTPUT_GAIN * identity)
+        self.cell.weight_ih_l0.mul_(0.2)
+        self.cell.weight_ih_l0.view(-1, *identity.shape)[self.candidate] = INPUT_GAIN * identity
+        self.any_question.normal_(0, GENERAL_SPREAD, generator=random)
+        self.response.weight[:, -1] = 0
         self.cell.weight_hh_l0.mul_(0.2)
-        self.hold(torch.linspace(0, LONGEST_MEMORY, self.width))
+        self.hold(torch.linspace(*MEMORY, self.width))
 
     def hold(self, keep: Tensor) -> None:
         """Make each unit keep its value with these log-odds, by the second of the cell's gates."""

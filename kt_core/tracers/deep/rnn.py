@@ -12,6 +12,7 @@ from kt_core.tracers.deep.tracer import NeuralTracer
 
 class RNNNetwork(Recurrent):
     layer = nn.RNN
+    candidate = 0
 
     def hold(self, keep: Tensor) -> None:
         share = keep.sigmoid()

@@ -14,6 +14,7 @@ from kt_core.tracers.base import Progress
 from kt_core.tracers.deep.batches import Batch, batches, below, pick
 from kt_core.tracers.deep.expo import infidelity
 from kt_core.tracers.deep.network import Network, log_loss, no_dropout
+from kt_core.tracers.deep.optimiser import Optimiser
 from kt_core.tracers.deep.syllabus import Rows, Syllabus
 from kt_core.tracers.log import Log
 
@@ -26,7 +27,6 @@ LEAST_UPDATES = 12
 MOST_ROUNDS = 12
 PATIENCE = 2
 DROPOUT = 0.2
-WEIGHT_DECAY = 0.1
 
 
 class Plan(NamedTuple):
@@ -63,10 +63,8 @@ class Trainer:
         plan = Plan.for_(syllabus)
         training, validation = split(syllabus.rows(log, training=True), log.starts, plan, random)
         network = architecture.new(syllabus, plan.width, random)
-        best = keep_best(
-            network, self._rounds(network, training, validation, plan, random), progress
-        )
-        return syllabus, best
+        rounds = self._rounds(network, training, validation, plan, random)
+        return syllabus, keep_best(rounds, progress)
 
     def _rounds(
         self,
@@ -75,20 +73,15 @@ class Trainer:
         validation: list[Batch],
         plan: Plan,
         random: torch.Generator,
-    ) -> Iterator[float]:
-        """Train, and give the validation loss after each round."""
-        optimiser = torch.optim.AdamW(
-            network.parameters(), plan.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
-        )
+    ) -> Iterator[tuple[float, Network]]:
+        """After each round of training, the validation loss and the network that has it."""
+        optimiser = Optimiser(network, plan.learning_rate)
         updates = max(LEAST_UPDATES, len(training))
         # With nobody to hold out, there is no telling when a second round would overfit.
         for _ in range(MOST_ROUNDS if validation else 1):
             for turn in torch.randperm(updates, generator=random).tolist():
-                optimiser.zero_grad()
-                self._loss(network, training[turn % len(training)], random).backward()
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-                optimiser.step()
-            yield validation_loss(network, validation)
+                optimiser.descend(self._loss(network, training[turn % len(training)], random))
+            yield validation_loss(optimiser.average, validation), optimiser.average
 
     def _loss(self, network: Network, batch: Batch, random: torch.Generator) -> Tensor:
         def drop(values: Tensor) -> Tensor:
@@ -106,12 +99,11 @@ class Trainer:
         return loss + self.expo * infidelity(network, batch, random) if self.expo else loss
 
 
-def keep_best(network: Network, losses: Iterator[float], progress: Progress) -> Network:
-    """Draw on `losses`, which trains the network, until they stop falling. Returns a copy of the
-    network as it was at the lowest."""
-    best, lowest, best_round = network, np.inf, 0
-    for done, loss in enumerate(losses, start=1):
-        if loss < lowest:
+def keep_best(rounds: Iterator[tuple[float, Network]], progress: Progress) -> Network:
+    """Draw rounds until their loss stops falling, and give the network as it was at the lowest."""
+    lowest, best_round = np.inf, 0
+    for done, (loss, network) in enumerate(rounds, start=1):
+        if done == 1 or loss < lowest:
             best, lowest, best_round = deepcopy(network), loss, done
         if done - best_round >= PATIENCE:
             break
