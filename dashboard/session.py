@@ -14,17 +14,8 @@ from dashboard.store import ClassInfo, Store
 from dashboard.widgets import literal, working
 from kt_core.records.tables import Records
 
-CHOICES = (
-    "as_of",
-    "student",
-    "concept",
-    "highlighted",
-    "concepts",
-    "order",
-    "filter",
-    "record",
-    "occasion",
-)
+SELECTORS = ("as_of", "student", "concept", "order", "filter", "record", "occasion")
+MULTIPLE_SELECTORS = ("highlighted", "concepts")
 """Keys of the widgets whose values mean something only within one class."""
 
 
@@ -36,8 +27,9 @@ def begin() -> list[ClassInfo]:
     if state["info"]:
         state["wanted"] = state["info"].id
         if before and (before.id, before.projector) != (state["info"].id, state["info"].projector):
-            for key in CHOICES:
-                state.pop(key, None)
+            _clear_choices()
+    if state.pop("stale", False):
+        _clear_choices()
     # Writing a widget's value back is what carries it over to a widget on another page.
     state.update({key: state[key] for key in ("student", "concept") if key in state})
     state.update(state.pop("arriving", {}))
@@ -107,8 +99,8 @@ def forgetting() -> Iterator[None]:
         yield
     finally:
         caches.clear()
-        for key in (*CHOICES, "readings"):
-            st.session_state.pop(key, None)
+        st.session_state.pop("readings", None)
+        st.session_state["stale"] = True
 
 
 def show(concept: str, student: str | None) -> NoReturn:
@@ -122,6 +114,12 @@ def go(page: str, **choices: object) -> NoReturn:
     """Open a page with these values in its widgets. They never go into the address."""
     st.session_state["arriving"] = choices
     st.switch_page(navigation.path(page))
+
+
+def _clear_choices() -> None:
+    """A value that is no option resets a selector. With the key merely dropped, the browser would
+    go on showing the last name chosen."""
+    st.session_state.update(dict.fromkeys(SELECTORS, "") | {key: [] for key in MULTIPLE_SELECTORS})
 
 
 def _send_to_upload(message: str) -> NoReturn:

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from dashboard.navigation import MENU
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 def status(port, path="/", host="127.0.0.1"):

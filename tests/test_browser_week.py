@@ -16,7 +16,9 @@ from kt_core.records.teaching import log_reteach, set_note
 
 
 def test_from_an_untagged_export_to_a_plan_on_one_screen(page, demo, tmp_path):
-    untagged = demo.assign(item=demo["concepts"] + ": " + demo["item"], concepts="")
+    untagged = demo.assign(
+        item=demo["item"].str.split().str[-1] + " " + demo["concepts"], concepts=""
+    )
     untagged = untagged[~demo["concepts"].str.contains(";")]
     (tmp_path / "7B.csv").write_text(to_csv(untagged), encoding="utf-8")
     with server(tmp_path) as port:
@@ -74,4 +76,4 @@ def test_projector_mode_sends_no_real_name_to_the_browser(page, demo, tmp_path):
             elif title == "Groups":
                 sent.append(downloaded(page, "Download the groups"))
     assert sum(b"Comet 1" in content for content in sent) > 10
-    assert not real.findall(b" ".join(sent))
+    assert not real.findall(re.sub(rb"base64,[\w+/]+", b"", b" ".join(sent)))

@@ -48,6 +48,13 @@ def test_concepts_come_from_titles_and_none_is_invented(title, concepts):
     assert suggested(titled(title)) == [concepts]
 
 
+def test_a_topic_beside_a_question_number_is_suggested():
+    labels = ["Q1 Fractions", "Ratio (Q2b)", "Q3 What is a half"]
+    rows = "\n".join(f"Ann,Quiz 1,{label},1" for label in labels)
+    records = merged(f"student,assessment,item,score\n{rows}").records
+    assert suggested(records) == ["Fractions", "Ratio", ""]
+
+
 def test_one_concept_gets_one_spelling():
     assert suggested(titled("Fractions quiz", "HW: fraction", "FRACTIONS 2")) == ["Fractions"] * 3
 

@@ -10,6 +10,7 @@ import pandas as pd
 from kt_core.answers import OVERALL, When, known_by, on_concept, tidy
 from kt_core.arrays import Floats
 from kt_core.explain.groups import group_answers
+from kt_core.insights.work import Work
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
 from kt_core.typical import typical_scores
@@ -54,6 +55,13 @@ class Switchboard:
         history.loc[seen, "typical"] = typical_scores(table[known])[mine[known]]
         history["group"] = group_answers(history[seen], concept, tracer.most_groups)
         return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
+
+    @classmethod
+    def within(cls, tracer: Tracer, work: Work, student: str, concept: str) -> Self:
+        """`of`, in a time that does not grow with the class. The student has marks in `work`."""
+        history = work.history(student)
+        history = history.assign(group=group_answers(history, concept, tracer.most_groups))
+        return cls(tracer, concept, work.as_of, history, len(work.rows_of) - 1)
 
     @property
     def labels(self) -> pd.Index:

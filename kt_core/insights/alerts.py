@@ -49,7 +49,9 @@ def slipped(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
         & (share(lately) <= bar.standard - DEEP_SLIP)
         & (departure(lately, before) <= -CLEAR_SLIP)
     )
-    return _cells(judged[judged["verdict"] != Verdict.SECURE], work, before, lately, found)
+    # A model that is slow to forget may still say secure. Only the teacher's word dismisses it.
+    dismissed = judged["overridden"] & (judged["verdict"] == Verdict.SECURE)
+    return _cells(judged[~dismissed], work, before, lately, found)
 
 
 def class_slips(work: Work, bar: Bar) -> pd.DataFrame:

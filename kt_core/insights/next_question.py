@@ -32,7 +32,7 @@ def next_questions(
 ) -> NextQuestions | None:
     """None if the concept has no question outside `avoid`. Unseen questions come first."""
     table = work.table
-    history = table[table["student"] == student]
+    history = work.history(student)
     rows = table[on_concept(table, concept) & ~table["item"].isin(avoid)]
     bank = rows.drop_duplicates("item", keep="last").set_index("item", drop=False)
     if bank.empty or history.empty:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit, rel_entr
 
 from kt_core.answers import OVERALL, When, known_by, split_concepts, tidy
+from kt_core.arrays import Ints
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
 from kt_core.tracers.log import Log
@@ -46,6 +47,14 @@ class Work:
             expected=weight * typical,
         )
         return cls(table, as_of)
+
+    @cached_property
+    def rows_of(self) -> dict[str, Ints]:
+        """Each student's positions in `table`."""
+        return self.table.groupby("student").indices
+
+    def history(self, student: str) -> pd.DataFrame:
+        return self.table.iloc[self.rows_of.get(student, [])]
 
     @cached_property
     def links(self) -> pd.DataFrame:

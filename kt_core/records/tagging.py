@@ -93,7 +93,8 @@ class _Examples:
 
 
 def _is_heading(label: str) -> bool:
-    """A few words such as "Mixed numbers", as against a question or an instruction."""
+    """A few words such as "Q3 Mixed numbers", as against a question or an instruction."""
+    label = re.sub(r"(?i)\bq\d+[a-h]?\b\W*", "", label)
     asks = r"(what|which|who|why|how|when|explain|write|find|solve|name|give|describe|draw)\b"
     return len(label.split()) <= LONGEST_TOPIC and not re.search(r"[\d?=]|^" + asks, label.lower())
 

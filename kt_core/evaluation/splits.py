@@ -1,0 +1,72 @@
+"""Which answers a model is fitted to, and which it is judged on."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kt_core import wording
+from kt_core.answers import tidy
+from kt_core.arrays import Flags
+from kt_core.wording import count, percent
+
+SPLITS = ("time", "student")
+EARLY_SHARE, EARLY_SLACK = 0.6, 0.25
+FOLDS = 5
+MANY_STUDENTS = 200
+"""From this many, one fold holds enough students to judge by."""
+MOST_ANSWERS = 100_000
+FEWEST_TESTED = 10
+
+
+class Fold(NamedTuple):
+    fitted: Flags
+    tested: Flags
+
+
+class Split(NamedTuple):
+    table: pd.DataFrame
+    folds: list[Fold]
+    early: Flags
+    """The start of each student's record, from which their weak concepts are to be foreseen."""
+    sentence: str
+
+
+def split_answers(answers: pd.DataFrame, by: str = "time") -> Split:
+    """Raises ValueError if too little would be left on either side."""
+    if by not in SPLITS:
+        raise ValueError(f"There is no split by {by!r}. Choose {' or '.join(SPLITS)}.")
+    table = tidy(answers)
+    student, everyone = pd.factorize(table["student"], sort=True)
+    place = np.random.default_rng(0).permutation(len(everyone))[student]
+    students = max(min(len(everyone), MOST_ANSWERS * len(everyone) // max(len(table), 1)), 1)
+    table, place = table[place < students].reset_index(drop=True), place[place < students]
+    early, start = _early(table)
+
+    if by == "time":
+        folds, words = [Fold(early, ~early)], f"{start}, and judged on the later ones"
+    else:
+        used = 1 if students >= MANY_STUDENTS else min(FOLDS, students)
+        folds = [Fold(place % FOLDS != fold, place % FOLDS == fold) for fold in range(used)]
+        words = "most of the students, and judged on the others" + ", in turn" * (used > 1)
+    tested = sum(int(fold.tested.sum()) for fold in folds)
+    if tested < FEWEST_TESTED or not all(fold.fitted.any() for fold in folds):
+        raise ValueError(f"There are too few marks to compare models by {by}.")
+    sentence = f"Each model was fitted to {words}: {count(tested, 'answer')}."
+    if students < len(everyone):
+        sentence += f" This is a sample of {students:,} of the {len(everyone):,} students."
+    return Split(table, folds, early, sentence)
+
+
+def _early(table: pd.DataFrame) -> tuple[Flags, str]:
+    """Whole days if the dates allow it, since nothing that came later may then be fitted."""
+    days = table["time"].dt.normalize()
+    if len(days) and days.notna().all():
+        reached = days.value_counts(normalize=True).sort_index().cumsum()
+        last = (reached - EARLY_SHARE).abs().idxmin()
+        if abs(reached[last] - EARLY_SHARE) <= EARLY_SLACK:
+            early = (days <= last).groupby(table["student"]).cummin()
+            return early.to_numpy(), f"the answers up to {wording.day(last)}"
+    own = table.groupby("student")["score"]
+    early = own.cumcount() < np.round(EARLY_SHARE * own.transform("size"))
+    return early.to_numpy(), f"the first {percent(EARLY_SHARE)} of each student’s answers"
