@@ -1,14 +1,20 @@
 """A class's marks with a fitted tracer, and all that follows from the two, each computed once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import pandas as pd
 
+from dashboard.memo import Memo
+from dashboard.reasons import Reasons
 from kt_core import make_tracer
-from kt_core.explain.explanation import METHODS, Explanation, explain_board
+from kt_core.evaluation.comparison import Comparison, Contest
+from kt_core.evaluation.explainability import explainability
+from kt_core.evaluation.splits import split_answers
+from kt_core.evaluation.trial import part_of
 from kt_core.explain.switchboard import Switchboard
+from kt_core.explain.whole_class import ClassReasons, class_reasons
 from kt_core.insights import concepts
 from kt_core.insights.forecast import forecast
 from kt_core.insights.marks import marks_by_occasion
@@ -40,21 +46,17 @@ class Analysis:
         self.table = self.work.table
         # These caches belong to the instance, so that they go when the class does.
         self.trend = lru_cache(8)(self._trend)
-        self.explanations = lru_cache(32)(self._explanations)
+        self.reasons = lru_cache(32)(self._reasons)
         self.next_questions = lru_cache(32)(self._next_questions)
         self.learning_curve = lru_cache(8)(partial(concepts.learning_curve, self.work))
         self.forecast = lru_cache(4)(partial(forecast, tracer, self.work))
         self.did_it_work = lru_cache(16)(partial(did_it_work, self._make, self.work))
-        self._track_record: list[TrackRecord | None] = []
+        self._contest = lru_cache(2)(lambda by, bar: Contest(split_answers(self.table, by), bar))
+        self._slow = Memo(48)
 
     @cached_property
     def standing(self) -> pd.DataFrame:
         return self.tracer.standing(self._whole, self.as_of)
-
-    @cached_property
-    def steps(self) -> pd.DataFrame:
-        steps = self.tracer.trajectory(self.table, overall=True)
-        return steps.join(self.table["occasion"], on="row")
 
     @cached_property
     def marks(self) -> pd.DataFrame:
@@ -69,16 +71,42 @@ class Analysis:
         return concepts.concept_pairs(self.work)
 
     def track_record(self, progress: Progress) -> TrackRecord | None:
-        if not self._track_record:
-            self._track_record.append(track_record(self._make, self.work, progress))
-        return self._track_record[0]
+        return self._slow("track record", lambda: track_record(self._make, self.work, progress))
 
-    def _trend(self, concept: str, axis: Axis) -> Trend:
-        return trend(self.steps[self.steps["concept"] == concept], axis)
+    def class_reasons(
+        self, concept: str, students: tuple[str, ...], line: float, progress: Progress
+    ) -> ClassReasons:
+        asked = (concept, students, line)
+        return self._slow(asked, lambda: class_reasons(self.tracer, self.work, *asked, progress))
 
-    def _explanations(self, student: str, concept: str) -> dict[str, Explanation]:
-        board = Switchboard.of(self.tracer, self._whole, student, concept, self.as_of)
-        return {method: explain_board(board, method) for method in METHODS}
+    def comparison(
+        self, models: Sequence[str], by: str, standard: float, progress: Progress
+    ) -> Comparison:
+        return self._contest(by, standard).compare(models, progress)
+
+    def explainability(self, comparison: Comparison, progress: Progress) -> pd.DataFrame:
+        """By model and method."""
+        found = {}
+        for done, (model, trial) in enumerate(comparison.trials.items()):
+            own = part_of(progress, done, len(comparison.trials))
+            found[model] = self._slow(
+                trial, partial(explainability, trial.tracer, comparison.split.table, own)
+            )
+        return pd.concat(found)
+
+    def steps_of(self, student: str, concept: str) -> pd.DataFrame:
+        return self._steps(self.work.history(student), concept)
+
+    def _steps(self, answers: pd.DataFrame, concept: str) -> pd.DataFrame:
+        steps = self.tracer.trajectory(answers, overall=True)
+        steps = steps[steps["concept"] == concept]
+        return steps.assign(occasion=answers["occasion"].array[steps["row"]])
+
+    def _trend(self, concept: str, axis: Axis, including: tuple[str, ...]) -> Trend:
+        return trend(self._steps(self.work.sample(concept, including), concept), axis)
+
+    def _reasons(self, student: str, concept: str) -> Reasons:
+        return Reasons(Switchboard.within(self.tracer, self.work, student, concept))
 
     def _next_questions(self, student: str, concept: str) -> NextQuestions | None:
         suspects = self.questions["item"][self.questions["suspect"]]

@@ -10,6 +10,7 @@ EXAMPLES = """examples:
   masterymap read marks.csv               print the answers that the file holds
   masterymap trace marks.csv --overall    print each student's mastery
   masterymap report marks.csv --out plan.html
+  masterymap compare marks.csv            print how well each model predicts these marks
 """
 
 
@@ -83,4 +84,12 @@ def parser() -> argparse.ArgumentParser:
     report.add_argument("--out", type=Path, required=True, metavar="HTML", help="for the plan")
     report.add_argument("--slips", type=Path, metavar="HTML", help="also write a slip per student")
     report.add_argument("--workbook", type=Path, metavar="XLSX", help="also write mastery")
+    compare = commands.add_parser("compare", parents=[reading], help="compare models on a class")
+    compare.add_argument("--models", metavar="A,B", help="or 'all'; default: all but neural ones")
+    compare.add_argument(
+        "--split", choices=["time", "student"], default="time", help="default: time"
+    )
+    compare.add_argument(
+        "--standard", type=float, default=70, metavar="PERCENT", help="default: 70"
+    )
     return top

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
+from tqdm import tqdm
 
 from dashboard.analysis import Analysis, Cutoff
 from dashboard.classroom import Classroom
 from dashboard.outlook import Outlook
-from kt_core import make_tracer, read_gradebook
+from kt_core import TRACERS, make_tracer, read_gradebook
 from kt_core.answers import display_names, known_by
+from kt_core.evaluation.comparison import Contest
+from kt_core.evaluation.splits import split_answers
 from kt_core.gradebooks import (
     DateOrderNeeded,
     Gradebook,
@@ -26,6 +29,7 @@ from kt_core.gradebooks.export import to_csv
 from kt_core.insights.verdicts import Bar, judge
 from kt_core.records.importing import combine
 from kt_core.records.tables import Records
+from kt_core.tracers import installed
 from kt_core.tracers.base import MASTERY_COLUMNS, Tracer, without_overall
 
 T = TypeVar("T")
@@ -38,7 +42,7 @@ ADVICE = {
 
 
 def run(options: Namespace) -> None:
-    {"read": read, "trace": trace, "report": report}[options.command](options)
+    {"read": read, "trace": trace, "report": report, "compare": compare}[options.command](options)
 
 
 def read(options: Namespace) -> None:
@@ -80,6 +84,23 @@ def report(options: Namespace) -> None:
     for path, _, make in wanted:
         if path:
             _write(path, make(now))
+
+
+def compare(options: Namespace) -> None:
+    named = (options.models or "").lower().replace(",", " ").split()
+    models = installed() if named == ["all"] else named
+    models = models or [name for name, model in TRACERS.items() if not model.neural]
+    if unknown := [name for name in models if name not in TRACERS]:
+        make_tracer(unknown[0])
+    if not 0 < options.standard < 100:
+        raise ValueError("--standard must be between 0 and 100.")
+    contest = Contest(split_answers(_answers(options), options.split), options.standard / 100)
+    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False) as bar:
+        comparison = contest.compare(models, lambda share: bar.update(share - bar.n))
+    print(*comparison.sentences, sep="\n", file=sys.stderr)
+    if not comparison.trials:
+        raise ValueError("No model could be compared.")
+    _print(comparison.table.round(4).reset_index())
 
 
 def _print(table: pd.DataFrame) -> None:

@@ -18,6 +18,7 @@ MENU = {
     },
     "Progress": {
         "trajectories": ("Trajectories", "show_chart"),
+        "reasons": ("Class reasons", "scatter_plot"),
         "reteaching": ("Did it work?", "fact_check"),
         "forecast": ("Forecast", "online_prediction"),
         "classes": ("All classes", "school"),
@@ -26,6 +27,10 @@ MENU = {
         "upload": ("Upload", "upload_file"),
         "tags": ("Tags", "sell"),
         "records": ("Records", "folder_managed"),
+    },
+    "Technical": {
+        "models": ("Models", "model_training"),
+        "simulator": ("Simulator", "science"),
     },
 }
 """Each menu's pages, with their titles and icons."""

@@ -4,8 +4,9 @@ import streamlit as st
 
 from dashboard import caches, session
 from dashboard.store import ClassInfo, Store
-from kt_core import make_tracer
+from kt_core import TRACERS, make_tracer
 from kt_core.insights.verdicts import Bar
+from kt_core.tracers import DEFAULT_TRACER
 from kt_core.wording import count, whole_points
 
 
@@ -26,7 +27,11 @@ def draw(classes: list[ClassInfo]) -> None:
             help="Look back to an earlier day or assessment. Later marks are left out.",
         )
         _set_bar(info)
-        st.caption(f"Mastery here is {make_tracer(caches.model_of(info)).meaning}.")
+        model = caches.model_of(info)
+        named = f" ({TRACERS[model].title})" * (model != DEFAULT_TRACER)
+        st.caption(f"Mastery here is {make_tracer(model).meaning}{named}.")
+        if model != info.model:
+            st.warning("The model chosen for this class is not installed, so this is the default.")
         st.toggle(
             "Projector mode",
             info.projector,

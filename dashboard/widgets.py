@@ -25,7 +25,7 @@ def literal(text: str) -> str:
     Escaping alone leaves web addresses, arrows and logos, which an invisible joiner breaks up.
     """
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
-    return re.sub(r"(?<=[:@<>=-])(?=\S)|(?<=www)", "\u2060", escaped, flags=re.IGNORECASE)
+    return re.sub(r"(?i)(?<=[:@])(?=\S)|(?<=[<>~-])(?=\\[-=>])|(?<=www)", "\u2060", escaped)
 
 
 def chart(figure: go.Figure, alt: str, **options: Any) -> Any:

@@ -3,16 +3,11 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.charts import explanation
-from dashboard.charts.student import journey, profile
-from dashboard.forms import verdict
-from dashboard.widgets import chart, paged
-from kt_core.explain.sentences import tell, trust
+from dashboard.forms import verdict, why
+from dashboard.forms.record import whole_record
+from dashboard.forms.what_if import what_if
 from kt_core.insights.gaps import findings
-from kt_core.insights.trends import axes_for
 from kt_core.insights.verdicts import grounds
-
-CONCEPTS_PER_PAGE = 20
 
 now = session.current()
 work, bar = now.work, now.bar
@@ -34,48 +29,35 @@ if cells.empty:
 cell = cells.loc[concept]
 verdict.headline(cell)
 st.text(" ".join([grounds(cell, bar, dated=work.dated), *findings(cell, bar).values()]))
-verdict.last_word(now, cell)
-advice = st.container()
-
-left, right = st.columns(2, gap="large")
-with left:
-    st.caption("Every concept, with its 95% interval, beside the class.")
-    concepts = paged(work.concepts, CONCEPTS_PER_PAGE, "Concepts")
-    chart(
-        profile(cells, concepts, concept, bar.line),
-        "The student's mastery of every concept, beside the class mean.",
-    )
 if not cell["answers"]:
-    verdict.next_question(now, cell, advice)
+    verdict.next_question(now, cell)
+verdict.last_word(now, cell)
+
+explained, behind, change, record, terms = st.tabs(
+    ["Why", "The marks behind it", "What would change it", "Whole record", "The model’s own terms"],
+    key="student tab",
+    on_change="rerun",
+)
+if record.open or not cell["answers"]:
+    with record if record.open else st.container():
+        whole_record(now, cells, concept)
     st.stop()
-with right:
-    st.caption("The chosen concept, as the marks came in.")
-    steps = now.analysis.steps.query("student == @student and concept == @concept")
-    chart(
-        journey(steps, cell, axes_for(steps)[0], bar.line),
-        "The student's mastery of the chosen concept over time, with their scores.",
-    )
 
-st.subheader("Why", anchor=False)
-with st.spinner("Working out why…"):
-    why = now.analysis.explanations(student, concept)
-story = tell(why["shap"], name, bar.line)
-st.text(story.gap)
-st.text("\n".join(f"•  {reason}" for reason in story.reasons))
-
-left, right = st.columns(2, gap="large")
-with left:
-    st.markdown("**From a typical classmate to this student** (SHAP)")
-    st.caption("Each bar is what one piece of work adds or takes away. They add up exactly.")
-    chart(explanation.waterfall(why["shap"], name), "SHAP waterfall of the reasons.")
-with right:
-    st.markdown("**A second opinion** (LIME)")
-    st.caption("The same work, weighed by another method. The bars should look alike.")
-    chart(explanation.weights(why["lime"]), "LIME bars of the reasons.")
-
-verdict.next_question(now, cell, advice)
-
-# Stability takes several more explanations, so it comes after everything else is drawn.
-for column, method in ((left, "shap"), (right, "lime")):
-    with column, st.spinner("Checking…"):
-        st.caption(trust(why[method]))
+reasons = now.analysis.reasons(student, concept)
+if explained.open:
+    with explained:
+        why.story(reasons, name, bar.line)
+        why.bars(reasons, name)
+        # Stability takes several more explanations, so it comes after the bars are drawn.
+        why.trust(reasons)
+        verdict.next_question(now, cell)
+elif behind.open:
+    with behind:
+        why.marks(reasons)
+elif change.open:
+    with change:
+        st.text("\n".join(reasons.what_would_change(cell["model_verdict"], bar)))
+        what_if(reasons.board, cell, bar)
+else:
+    with terms:
+        why.own_terms(reasons, name)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import session
+from dashboard import navigation, session
 from dashboard.charts import trends
 from dashboard.widgets import chart
 from kt_core.insights.trends import axes_for, describe
@@ -21,10 +21,15 @@ with st.container(horizontal=True):
         persist_state="session",
     )
 
-trend = now.analysis.trend(concept, axis)
-st.text(describe(trend))
+trend = now.analysis.trend(concept, axis, tuple(highlighted))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.text(describe(trend), width="stretch")
+    navigation.link("reasons", "Why are some weak?")
 if trend.paths.shape[1] > trends.MOST_LINES:
-    st.caption("The grey lines are a sample of the students. The class mean includes them all.")
+    st.caption(
+        "The grey lines are a sample of the students. The class means rest on "
+        f"{trend.paths.shape[1]:,} of the {len(now.names):,}."
+    )
 chart(
     trends.spaghetti(trend, axis, now.names, highlighted, now.bar.line),
     "Each student's mastery over time, with the class mean.",

@@ -10,7 +10,15 @@ from dashboard.navigation import MENU
 from dashboard.store import Store
 
 ROOT = Path(__file__).parents[1]
-PAGES = [page for pages in MENU.values() for page in pages]
+PAGES = [page for pages in MENU.values() for page in pages if page != "simulator"]
+"""Those that show a class. The simulator never reads one."""
+STUDENT_TABS = [
+    "Why",
+    "The marks behind it",
+    "What would change it",
+    "Whole record",
+    "The model’s own terms",
+]
 EDITING = list(MENU["Gradebook"])
 
 
@@ -23,6 +31,12 @@ def go(app, page):
     app.switch_page(f"../pages/{page}.py").run()
     assert not app.exception
     return app
+
+
+def tab(app, title):
+    """A tab of the Student page."""
+    app.session_state["student tab"] = title
+    return go(app, "student")
 
 
 def labelled(widgets, start):

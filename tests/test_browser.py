@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from browsing import click_cell, downloaded, save, server, status, upload, visit
+from browsing import click_cell, downloaded, save, server, settle, status, upload, visit
 from builders import SAMPLES
 from playwright.sync_api import expect
 
@@ -27,8 +27,23 @@ def test_from_a_file_to_the_reason_for_a_weak_cell(page, demo, tmp_path):
         expect(page.get_by_role("heading", name=f"last checked, at {number}%")).to_be_visible()
         expect(page.get_by_text(f"Carys M. is at {number}% on Decimals")).to_be_visible()
         expect(page.get_by_text("where classmates typically got")).to_be_visible()
-        expect(page.get_by_text("Stability")).to_have_count(2)
-        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+        expect(page.get_by_text("Can I trust this?")).to_be_visible()
+        expect(page.locator(".js-plotly-plot")).to_have_count(2)
+        page.get_by_role("tab", name="What would change it").click()
+        expect(page.get_by_text("It would be secure after")).to_be_visible()
+        page.get_by_role("spinbutton", name="more right answers").fill("50")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="It would be ✓ secure")).to_be_visible()
+
+        visit(page, "Class reasons")
+        expect(page.get_by_text("Each dot is a student")).to_be_visible()
+        settle(page)
+        page.locator(".scatterlayer .point").first.hover(force=True)
+        expect(page.locator(".hovertext")).to_contain_text("points")
+        name = page.locator(".hovertext").text_content().split(":")[0]
+        page.mouse.down()
+        page.mouse.up()
+        expect(page.get_by_role("combobox", name="Student")).to_have_value(name)
 
         visit(page, "Trajectories")
         expect(page.get_by_role("heading", name="How the class has moved")).to_be_visible()
@@ -93,7 +108,7 @@ def test_what_users_type_stays_text(page, tmp_path):
         expect(page.locator(".xtick text").last).to_contain_text("<a")
         click_cell(page, "▼")
         expect(page.get_by_text(f"{name}: Bo got 1 of 9 marks")).to_be_visible()
-        expect(page.get_by_text("Stability")).to_have_count(2)
+        expect(page.get_by_text("Can I trust this?")).to_be_visible()
         expect(page.locator(".js-plotly-plot a")).to_have_count(0)
     assert not [url for url in requested if "pixel" in url]
 

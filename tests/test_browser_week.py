@@ -6,6 +6,7 @@ import zipfile
 
 from browsing import downloaded, server, settle, upload, visit
 from builders import merged
+from driving import PAGES, STUDENT_TABS
 from playwright.sync_api import expect
 
 from dashboard.navigation import MENU
@@ -63,7 +64,7 @@ def test_projector_mode_sends_no_real_name_to_the_browser(page, demo, tmp_path):
 
         page.on("websocket", lambda socket: socket.on("framereceived", lambda f: sent.append(f)))
         page.reload()
-        for title, _ in (entry for pages in MENU.values() for entry in pages.values()):
+        for title in (pages[name][0] for pages in MENU.values() for name in pages if name in PAGES):
             settle(page)
             visit(page, title)
             expect(page).to_have_title("Mastery Map")
@@ -73,6 +74,10 @@ def test_projector_mode_sends_no_real_name_to_the_browser(page, demo, tmp_path):
                 sent += [downloaded(page, button) for button in ("Plan", "Slips", "CSV")]
                 workbook = zipfile.ZipFile(io.BytesIO(downloaded(page, "Excel")))
                 sent += map(workbook.read, workbook.namelist())
+            elif title == "Student":
+                for name in STUDENT_TABS:
+                    page.get_by_role("tab", name=name).click()
+                    settle(page)
             elif title == "Groups":
                 sent.append(downloaded(page, "Download the groups"))
     assert sum(b"Comet 1" in content for content in sent) > 10

@@ -10,6 +10,7 @@ from builders import SAMPLES
 
 from dashboard.cli import main, parser
 from kt_core import make_tracer, read_gradebook
+from kt_core.evaluation import compare
 from kt_core.gradebooks.export import to_csv
 from kt_core.gradebooks.formats import FORMATS
 
@@ -75,3 +76,12 @@ def test_the_library_example_in_the_docs_runs(demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(example[1], names := {})
     assert names["why"].contributions.sum() < 0
+
+
+def test_compare_prints_the_librarys_table(run, demo, tmp_path):
+    (path := tmp_path / "marks.csv").write_text(to_csv(demo), encoding="utf-8")
+    found = run("compare", path, "--models", "BKT, average", "--split", "student")
+    expected = compare(read_gradebook(path).answers, ["bkt", "average"], by="student").table
+    assert found["AUC"].tolist() == pytest.approx(expected["AUC"].tolist(), abs=1e-4)
+    with pytest.raises(SystemExit, match="no tracer called 'magic'"):
+        run("compare", path, "--models", "magic")

@@ -55,8 +55,8 @@ def test_the_student_page_explains_the_number_in_the_heatmap_without_refitting(
     text = words(go(app, "student"))
     assert f"Ben K. is at {number}% on Ratio" in text
     assert "End-of-term test (27 Nov 2026): Ben K. got" in text
-    assert text.count("Fidelity") == text.count("Stability") == 2
-    _, bars, ends = figures(app)[2]["data"]
+    assert text.count("(fidelity") == text.count("(stability") == 2
+    _, bars, ends = figures(app)[0]["data"]
     assert ends["x"][0] + sum(bars["x"]) == pytest.approx(ends["x"][1])
     assert round(ends["x"][1]) == int(number)
     for axis in ("Date", "Assessment", "Attempt"):

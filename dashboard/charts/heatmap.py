@@ -38,6 +38,13 @@ def heatmap(
     return grid_chart(grid, names, [*concepts, *marks.columns], ["marks"] * marks.shape[1])
 
 
+def shares_grid(mastery: pd.DataFrame, shown: int) -> go.Figure:
+    """Students × concepts with no verdicts: the mean of all, and then the first few."""
+    rows = [mastery.mean().to_numpy(), *mastery[:shown].to_numpy()]
+    grid = [[(shade(2 * x - 1), percent(x)[:-1], percent(x)) for x in row] for row in rows]
+    return grid_chart(grid, mastery.index[:shown], [c.split()[-1] for c in mastery.columns])
+
+
 def _estimate(cell: pd.Series, standard: float) -> Cell:
     if cell.verdict == Verdict.NOT_ASSESSED:
         return NOTHING

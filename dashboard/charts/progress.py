@@ -21,14 +21,6 @@ from kt_core.insights.trends import Axis
 def expected_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
     """`students` is that of a reteach's `Outcome`."""
     looks = {True: ("Retaught", ORANGE, "diamond"), False: ("Not retaught", GREY, "circle-open")}
-    diagonal = {
-        "x": [0, 1],
-        "y": [0, 1],
-        "mode": "lines",
-        "name": "As expected",
-        "line": {"color": rgba(GREY), "dash": "dash", "width": 1.5},
-        "hoverinfo": "skip",
-    }
     dots = [
         {
             "x": rows["expected"].tolist(),
@@ -42,7 +34,7 @@ def expected_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
         for side, rows in students.groupby("retaught")
     ]
     xaxis, yaxis = ({**SHARE_AXIS, "title": title} for title in ("Expected", "Scored afterwards"))
-    return figure([diagonal, *dots], 340, xaxis=xaxis, yaxis=yaxis)
+    return figure([style.diagonal("As expected"), *dots], 340, xaxis=xaxis, yaxis=yaxis)
 
 
 def misses(by_assessment: pd.DataFrame) -> go.Figure:

@@ -18,6 +18,7 @@ from kt_core.wording import count, percent
 BLUE, ORANGE, GREY = (42, 130, 210), (226, 112, 20), (135, 135, 135)
 HIGHLIGHTS = (ORANGE, (0, 158, 115), (204, 121, 167), (200, 160, 0), (140, 110, 220))
 SHAPES = ("diamond", "square", "triangle-up", "x", "star", "cross")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 SIGNS = {
     Verdict.SECURE: "✓",
@@ -68,6 +69,30 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figur
         "hoverlabel": {"align": "left"},
     }
     return go.Figure({"data": traces, "layout": defaults | layout})
+
+
+def look(number: int) -> dict[str, Any]:
+    """The line and marker of one of several series, which differ in shape as well as colour."""
+    colour = rgba((BLUE, *HIGHLIGHTS)[number % (len(HIGHLIGHTS) + 1)])
+    dash = DASHES[number % len(DASHES)]
+    marker = {
+        "symbol": SHAPES[(number + number // len(SHAPES)) % len(SHAPES)],
+        "size": 9,
+        "color": colour,
+    }
+    return {"line": {"color": colour, "width": 2, "dash": dash}, "marker": marker}
+
+
+def diagonal(name: str) -> dict[str, Any]:
+    line = {"color": rgba(GREY), "dash": "dash", "width": 1.5}
+    return {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "name": name,
+        "line": line,
+        "hoverinfo": "skip",
+    }
 
 
 def band(x: list, bounds: pd.DataFrame, colour: tuple[int, int, int], name: str) -> dict[str, Any]:

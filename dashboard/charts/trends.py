@@ -78,22 +78,18 @@ def spaghetti(
     return figure(traces, 400, xaxis=xaxis, yaxis=yaxis, shapes=[standard_line(standard)])
 
 
-def score_rate(scores: pd.DataFrame, axis: Axis) -> go.Figure:
+def score_rate(scores: pd.DataFrame, axis: Axis, title: str = "Mean score") -> go.Figure:
     x, xaxis = along(scores.index, axis)
-    yaxis = SHARE_AXIS | {"title": "Mean score"}
+    yaxis = SHARE_AXIS | {"title": title}
     return figure(_class_mean(x, scores), 300, xaxis=xaxis, yaxis=yaxis)
 
 
 def distribution(cells: pd.DataFrame, standard: float) -> go.Figure:
     """`cells` holds one concept's rows of `judge`."""
-    edges = np.linspace(0, 1, 11)
     hatching = {Verdict.WEAK: "/", Verdict.WAS_WEAK: "x", Verdict.UNSURE: ".", Verdict.SECURE: ""}
     bars = [
-        {
-            "type": "bar",
-            "x": edges[:-1] + 0.05,
-            "y": np.histogram(mastery, edges)[0],
-            "width": 0.092,
+        _counted(mastery, 10)
+        | {
             "name": verdict.capitalize(),
             "marker": {
                 "color": rgba(style.COLOURS[verdict], 0.75),
@@ -112,6 +108,16 @@ def distribution(cells: pd.DataFrame, standard: float) -> go.Figure:
         yaxis={"title": "Students"} | ({"dtick": 1} if len(cells) <= 12 else {}),
         shapes=[standard_line(standard, upright=True)],
     )
+
+
+def histogram(mastery: pd.Series) -> go.Figure:
+    bars = _counted(mastery, 40) | {"marker": {"color": rgba(BLUE, 0.75)}}
+    return figure([bars], 300, xaxis=SHARE_AXIS | {"title": "Mastery"}, yaxis={"title": "Learners"})
+
+
+def _counted(mastery: pd.Series, bins: int) -> dict[str, Any]:
+    counts, edges = np.histogram(mastery, bins, (0, 1))
+    return {"type": "bar", "x": edges[:-1] + 0.5 / bins, "y": counts, "width": 0.92 / bins}
 
 
 def _class_mean(x: list, means: pd.DataFrame) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.charts.style import OWN_WORD, SIGNS
@@ -53,7 +52,7 @@ def last_word(now: Outlook, cell: pd.Series) -> None:
             session.save("note", lambda records: set_note(records, person, concept, text, verdict))
 
 
-def next_question(now: Outlook, cell: pd.Series, place: DeltaGenerator) -> None:
+def next_question(now: Outlook, cell: pd.Series) -> None:
     if cell["verdict"] == Verdict.SECURE:
         return
     if not (found := now.analysis.next_questions(cell["student"], cell["concept"])):
@@ -63,4 +62,4 @@ def next_question(now: Outlook, cell: pd.Series, place: DeltaGenerator) -> None:
     words = f"For practice, {practise.item} suits best: expect about {percent(practise.expected)}."
     if cell["verdict"] in (Verdict.UNSURE, Verdict.NOT_ASSESSED):
         words = f"To find out, ask {settle.item}{again}: its answer would tell you most. {words}"
-    place.text(words)
+    st.text(words)

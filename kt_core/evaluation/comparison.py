@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
 
 import pandas as pd
 
@@ -19,24 +18,9 @@ FEWEST_STUDENTS = 5
 @dataclass(frozen=True)
 class Comparison:
     split: Split
-    standard: float
-    trials: dict[str, Trial] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
+    trials: dict[str, Trial]
+    failures: dict[str, str]
     """The reason, for each model that could not be judged."""
-
-    def with_models(self, models: Iterable[str], progress: Progress = lambda share: None) -> Self:
-        """The comparison of just these. Those that this one has already are not fitted again."""
-        models, trials, failures = list(dict.fromkeys(models)), {}, {}
-        for done, name in enumerate(models):
-            (own := part_of(progress, done, len(models)))(0)
-            try:
-                trials[name] = self.trials.get(name) or run_trial(
-                    partial(make_tracer, name), self.split, self.standard, own
-                )
-            # Whatever goes wrong in one model, the others are still worth seeing.
-            except Exception as error:
-                failures[name] = str(error) or type(error).__name__
-        return type(self)(self.split, self.standard, trials, failures)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -74,6 +58,29 @@ class Comparison:
         return words
 
 
+@dataclass(frozen=True)
+class Contest:
+    """One split, on which each model is fitted once however often it is compared."""
+
+    split: Split
+    standard: float = 0.7
+    _trials: dict[str, Trial] = field(default_factory=dict)
+
+    def compare(self, models: Iterable[str], progress: Progress = lambda share: None) -> Comparison:
+        models, failures = list(dict.fromkeys(models)), {}
+        waiting = [name for name in models if name not in self._trials]
+        for done, name in enumerate(waiting):
+            (own := part_of(progress, done, len(waiting)))(0)
+            make = partial(make_tracer, name)
+            try:
+                self._trials[name] = run_trial(make, self.split, self.standard, own)
+            # Whatever goes wrong in one model, the others are still worth seeing.
+            except Exception as error:
+                failures[name] = str(error) or type(error).__name__
+        trials = {name: self._trials[name] for name in models if name not in failures}
+        return Comparison(self.split, trials, failures)
+
+
 def compare(
     answers: pd.DataFrame,
     models: Iterable[str],
@@ -83,7 +90,7 @@ def compare(
     progress: Progress = lambda share: None,
 ) -> Comparison:
     """Fit each model to some answers, and judge it on the rest. `by` is "time" or "student"."""
-    return Comparison(split_answers(answers, by), standard).with_models(models, progress)
+    return Contest(split_answers(answers, by), standard).compare(models, progress)
 
 
 def _titles(names: Iterable[str]) -> str:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from kt_core.evaluation.comparison import Comparison, compare
+from kt_core.evaluation.comparison import Comparison, Contest
+from kt_core.evaluation.splits import split_answers
 from kt_core.insights.trends import Trend, with_band
 from kt_core.tracers.base import Progress
 from kt_core.tracers.fq_ada.simulation import Simulated, Simulation, simulate
@@ -56,4 +57,8 @@ class Replication:
 
     def comparison(self, progress: Progress = lambda share: None) -> Comparison:
         """The paper's four models, judged on learners that they were not fitted to."""
-        return compare(self.simulated.answers, MODELS, by="student", progress=progress)
+        return self._contest.compare(MODELS, progress)
+
+    @cached_property
+    def _contest(self) -> Contest:
+        return Contest(split_answers(self.simulated.answers, "student"))

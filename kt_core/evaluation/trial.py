@@ -17,7 +17,7 @@ FEWEST_LATER = 2
 """It takes this many later answers on a concept to say that a student was weak on it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     figures: dict[str, float]
     resamples: pd.DataFrame

@@ -24,7 +24,7 @@ class Story(NamedTuple):
 
 def tell(why: Explanation, name: str, standard: float) -> Story:
     board = why.board
-    history = board.history.dropna(subset="group")
+    history = board.known
     own_work = history[on_concept(history, board.concept)]
     topic = "" if board.concept == OVERALL else f" on {board.concept}"
     if own_work.empty:
@@ -44,15 +44,6 @@ def tell(why: Explanation, name: str, standard: float) -> Story:
     if class_gap > 0 and estimate < bar:
         reasons.insert(0 if class_gap > own_gap else len(reasons), _class_reason(own_work, name))
     return Story(f"{opening} {_whose_gap(name, base, class_gap, own_gap)}", reasons)
-
-
-def trust(why: Explanation) -> str:
-    """Fidelity and stability, each with its square root in points, which is easier to picture."""
-    return (
-        f"Fidelity: the bars match the model to about {100 * why.fidelity**0.5:.1f} points "
-        f"({why.fidelity:.6f}). Stability: changing one mark moves them by about "
-        f"{100 * why.stability**0.5:.1f} points ({why.stability:.6f}). Lower is better for both."
-    )
 
 
 def _whose_gap(name: str, base: int, class_gap: int, own_gap: int) -> str:

@@ -63,6 +63,11 @@ class Switchboard:
         history = history.assign(group=group_answers(history, concept, tracer.most_groups))
         return cls(tracer, concept, work.as_of, history, len(work.rows_of) - 1)
 
+    @cached_property
+    def known(self) -> pd.DataFrame:
+        """`history` up to `as_of`."""
+        return self.history.dropna(subset="group")
+
     @property
     def labels(self) -> pd.Index:
         return self.history["group"].cat.categories
@@ -86,8 +91,7 @@ class Switchboard:
     def neighbours(self) -> list[Self]:
         """Boards with one mark changed, spread evenly over the student's work on the concept, or
         over all their work if none is on it. Both methods' stability rests on the same ones."""
-        history = self.history.dropna(subset="group")
-        if history.empty:
+        if (history := self.known).empty:
             return []
         own = on_concept(history, self.concept)
         rows = history.index[own] if own.any() else history.index
@@ -95,13 +99,15 @@ class Switchboard:
         return [self._with_one_mark_changed(row) for row in chosen]
 
     def _with_one_mark_changed(self, row: int) -> Self:
-        """A nearby history, in which the answer with this label moves one mark toward the middle.
-
-        Where the marks available are unknown, right becomes wrong and wrong right, and a partial
-        score moves by a tenth."""
-        score, points = self.history.loc[row, ["score", "points"]]
-        if not points > 0:
-            points = 1 if score in (0, 1) else 10
+        """A nearby history, where the answer with this label moves one mark toward the middle."""
         history = self.history.copy()
-        history.loc[row, "score"] = np.clip(score + (1 if score < 0.5 else -1) / points, 0, 1)
+        score, (mark,) = history.loc[row, "score"], one_mark(history.loc[[row]])
+        history.loc[row, "score"] = np.clip(score + (mark if score < 0.5 else -mark), 0, 1)
         return replace(self, history=history)
+
+
+def one_mark(answers: pd.DataFrame) -> Floats:
+    """What one mark is worth to each score. Where the marks available are unknown, it is all of a
+    right-or-wrong answer, and a tenth of a partial one."""
+    unknown = np.where(answers["score"].isin((0, 1)), 1, 10)
+    return 1 / np.where(answers["points"] > 0, answers["points"], unknown)

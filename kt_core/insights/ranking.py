@@ -34,3 +34,9 @@ def headline(judged: pd.DataFrame) -> str:
         )
     places = (f"{row.Index} ({row.weak} of {row.assessed})" for row in summary.itertuples())
     return f"The concepts with the most weak students: {', '.join(places)}."
+
+
+def weak_on(judged: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """For each concept that has any, the students whom the model finds weak, lowest first."""
+    weak = judged[judged["model_verdict"].isin(WEAK_VERDICTS)].sort_values("mastery", kind="stable")
+    return weak["student"].groupby(weak["concept"]).agg(tuple).to_dict()

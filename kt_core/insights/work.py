@@ -1,5 +1,6 @@
 """A class's marks, each beside what classmates got, in the shapes that the insights read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,13 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, rel_entr
 
-from kt_core.answers import OVERALL, When, known_by, split_concepts, tidy
+from kt_core.answers import OVERALL, When, known_by, on_concept, split_concepts, tidy
 from kt_core.arrays import Ints
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
 from kt_core.tracers.log import Log
 from kt_core.typical import typical_scores
 
+MOST_FOLLOWED = 500
 TOTALS = ["weight", "gained", "expected"]
 """Columns to sum: questions' worth of work, and how much of it the student and classmates got."""
 
@@ -55,6 +57,13 @@ class Work:
 
     def history(self, student: str) -> pd.DataFrame:
         return self.table.iloc[self.rows_of.get(student, [])]
+
+    def sample(self, concept: str, including: Sequence[str] = ()) -> pd.DataFrame:
+        """The whole records of the students with marks on a concept, or of some of many."""
+        table = self.table
+        students = table["student"][on_concept(table, concept)].unique()
+        spaced = students[:: -(-len(students) // MOST_FOLLOWED)]
+        return table[table["student"].isin([*spaced, *including])]
 
     @cached_property
     def links(self) -> pd.DataFrame:

@@ -48,6 +48,11 @@ TRACERS = {
 }
 
 
+def installed() -> list[str]:
+    """The models that can be made here."""
+    return [name for name, model in TRACERS.items() if model.installed]
+
+
 def make_tracer(name: str = DEFAULT_TRACER, **settings: Any) -> Tracer:
     """A new, unfitted tracer. `TRACERS` holds the names, and `settings` go to its constructor."""
     if name not in TRACERS:

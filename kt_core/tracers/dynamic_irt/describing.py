@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core.arrays import Floats
+from kt_core.shares import in_shares
 from kt_core.tracers.dynamic_irt.filter import Dynamics, Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.fitting import Model
 from kt_core.tracers.dynamic_irt.readout import FADE
@@ -29,18 +30,15 @@ def student_terms(questions: Questions, score: Floats, dynamics: Dynamics, conce
     return np.array([general, lasting.sum()])
 
 
-def in_shares(level: float, own: Floats, checked: float, now: float) -> pd.Series:
+def parts_of(level: float, own: Floats, checked: float, now: float) -> pd.Series:
     """Shares of mastery that add up to sigmoid(now), from log-odds. `own` is `student_terms`.
 
     Recent change is the rest of `checked`: the recent level, and any of the class's movement that
     the student's latest answer held back. The student's three parts divide the distance from the
     class's level in proportion to their log-odds, so each keeps its sign.
     """
-    distance = checked - level
-    start, end = expit([level, checked])
-    slope = (end - start) / distance if abs(distance) > 1e-8 else start * (1 - start)
-    parts = slope * np.append(own, distance - own.sum())
-    return pd.Series([start, *parts, expit(now) - end], index=PARTS)
+    parts = in_shares(pd.Series([*own, checked - level - own.sum()]), level, checked)
+    return pd.Series([expit(level), *parts, expit(now) - expit(checked)], index=PARTS)
 
 
 def describe(model: Model, steepness: float) -> list[str]:

@@ -7,7 +7,7 @@ from scipy.special import expit, ndtri
 from kt_core.arrays import Floats
 from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.dynamic_irt.class_level import ClassLevels
-from kt_core.tracers.dynamic_irt.describing import describe, in_shares, student_terms
+from kt_core.tracers.dynamic_irt.describing import describe, parts_of, student_terms
 from kt_core.tracers.dynamic_irt.filter import Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
 from kt_core.tracers.dynamic_irt.readout import Reading, Scale, read_mastery, read_variants
@@ -70,7 +70,7 @@ class DynamicIRT(Tracer):
         scale, links = self._scale(log, questions), log.link_concept == concept
         level = scale.level[scale.stage[links].max(initial=scale.first_stage[concept])]
         own = self.steepness_ * student_terms(questions, log.score, self.model_.dynamics, concept)
-        return in_shares(level, own, reading.checked[0, concept], reading.now[0, concept])
+        return parts_of(level, own, reading.checked[0, concept], reading.now[0, concept])
 
     def _weights(self, log: Log) -> Floats:
         return self.model_.weights.of(log)

@@ -1,0 +1,122 @@
+"""The parts of the Models page."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard import caches, session
+from dashboard.charts import models
+from dashboard.outlook import Outlook
+from dashboard.store import ClassInfo, Store
+from dashboard.widgets import chart, download_csv, paged, working
+from kt_core import TRACERS
+from kt_core.evaluation import SPLITS, Comparison
+from kt_core.explain import METHODS
+from kt_core.tracers import ADD_DEEP, installed
+
+SENTENCES_PER_PAGE = 30
+MEANINGS = {
+    "AUC": "How often a right answer was expected more than a wrong one. 0.5 is chance.",
+    "AUC low": "The low end of its 95% interval, from resampling the students.",
+    "AUC high": "The high end of that interval.",
+    "accuracy": "The share of answers called correctly. Half marks or more count as right.",
+    "F1": "The harmonic mean of precision and recall, for right answers.",
+    "log loss": "The cost of being sure and wrong. Lower is better.",
+    "RMSE": "The typical distance from the expected score to the real one. Lower is better.",
+    "calibration error": "The mean gap between expected and real scores, in ten bins.",
+    "weak precision": "Of concepts put below the standard early on, the share that then were.",
+    "weak recall": "Of concepts on which later marks were below the standard, the share foreseen.",
+    "m1": "From −1 to 1: how regularly mastery moves the way of the answer.",
+    "w1": "How far one answer moves the average concept. Lower is steadier.",
+    "fit seconds": "The time that one fit took.",
+}
+
+
+def title(model: str) -> str:
+    return TRACERS[model].title
+
+
+def choose(info: ClassInfo) -> None:
+    offered, now = installed(), caches.model_of(info)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox("Model for this class", offered, offered.index(now), title, width=300)
+        if st.button("Use this model", disabled=chosen == info.model):
+            Store().set_model(info.id, chosen)
+            session.done(f"This class now uses {title(chosen)}.")
+    if len(offered) < len(TRACERS):
+        st.caption(ADD_DEEP)
+
+
+def findings(now: Outlook) -> None:
+    tracer = now.analysis.tracer
+    st.text(f"Mastery is {tracer.meaning}.")
+    if sentences := tracer.sentences():
+        shown = paged(sentences, SENTENCES_PER_PAGE, "Sentences")
+        st.text("\n".join(f"•  {sentence}" for sentence in shown))
+    else:
+        st.caption("This model has no parameters that can be put into words.")
+
+
+def compared(now: Outlook) -> Comparison | None:
+    """None until the teacher has asked for a comparison that can be made."""
+    quick = [model for model in TRACERS if not TRACERS[model].neural]
+    before = st.session_state.get("compared", (None, quick, SPLITS[0]))
+    with (
+        st.form("compare", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        chosen = st.multiselect("Models", installed(), before[1], title)
+        by = st.selectbox("Split by", SPLITS, SPLITS.index(before[2]), width=130)
+        if st.form_submit_button("Compare", type="primary"):
+            st.session_state["compared"] = before = (now.classroom.digest, chosen, by)
+    if before[0] != now.classroom.digest or not before[1]:
+        st.info("Choose some models, and compare how well each predicts this class’s marks.")
+        return None
+    try:
+        with working("Fitting and testing each model…") as progress:
+            return now.analysis.comparison(before[1], before[2], now.bar.standard, progress)
+    except ValueError as error:
+        st.info(str(error))
+        return None
+
+
+def results(comparison: Comparison) -> None:
+    st.text("\n".join(comparison.sentences))
+    if not comparison.trials:
+        return
+    table = comparison.table
+    columns = {
+        name: st.column_config.NumberColumn(format="%.3f", help=meaning)
+        for name, meaning in MEANINGS.items()
+    }
+    st.dataframe(
+        table.rename(index=title), column_config=columns, placeholder="–", height="content"
+    )
+    download_csv("Download the table", table.reset_index, "comparison.csv")
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.caption("Calibration. On the diagonal, a model’s 70% really is 70%.")
+        chart(models.calibration(comparison), "Actual against expected scores, for each model.")
+    with right:
+        st.caption("ROC curves. Higher is better at telling right answers from wrong ones.")
+        chart(models.roc_curves(comparison), "Each model's ROC curve.")
+    st.caption(
+        "AUC, with its 95% interval. A difference can be clear though two intervals overlap."
+    )
+    chart(models.dots(table, "AUC"), "Each model's AUC with its interval.")
+
+
+def explainability(now: Outlook, comparison: Comparison) -> None:
+    st.subheader("Accuracy against explainability", anchor=False)
+    method = st.selectbox("Explained by", METHODS, format_func=str.upper, width=130)
+    with working("Explaining a few estimates with each model…") as progress:
+        figures = now.analysis.explainability(comparison, progress)
+    quality: pd.DataFrame = figures.xs(method, level="method")
+    axes = {
+        "fidelity": "How far the bars miss the model, in points",
+        "stability": "How far one changed mark moves the bars, in points",
+    }
+    for column, (name, axis) in zip(st.columns(2, gap="large"), axes.items(), strict=True):
+        with column:
+            st.caption(f"Error against {name}. The bottom left is best.")
+            figure = models.error_against(comparison.table["RMSE"], quality[name], axis)
+            chart(figure, f"Each model's error against the {name} of its explanations.")

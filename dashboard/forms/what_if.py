@@ -1,0 +1,51 @@
+"""Try other marks, and see the estimate that they would give. Nothing here is saved."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.charts.student import journey
+from dashboard.charts.style import SIGNS
+from dashboard.widgets import chart
+from kt_core.answers import on_concept
+from kt_core.explain.changes import MOST_FURTHER, imagine
+from kt_core.explain.switchboard import Switchboard
+from kt_core.insights.trends import axes_for
+from kt_core.insights.verdicts import Bar
+from kt_core.wording import percent
+
+SCORE = st.column_config.NumberColumn(
+    "Score, %", min_value=0, max_value=100, format="%.0f", required=True
+)
+
+
+@st.fragment
+def what_if(board: Switchboard, cell: pd.Series, bar: Bar) -> None:
+    own = board.known[on_concept(board.known, board.concept)][::-1]
+    key = f"what if {hash((cell['student'], board.concept, *own['item'], *own['score']))}"
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.caption("Add answers, or type over a score. Nothing is saved.")
+        with st.container(horizontal=True):
+            wrong, right_ones = (
+                st.number_input(label, 0, MOST_FURTHER, key=f"{key} {label}")
+                for label in ("More wrong answers", "Then more right answers")
+            )
+        shown = pd.DataFrame({"Question": own["item"], "Score": 100 * own["score"]})
+        edited = st.data_editor(
+            shown,
+            column_config={"Score": SCORE},
+            disabled=["Question"],
+            hide_index=True,
+            height=min(35 * len(shown) + 38, 290),
+            key=key,
+        )
+    changed = edited["Score"][edited["Score"] != shown["Score"]].dropna() / 100
+    then, steps = imagine(board, changed, [0.0] * wrong + [1.0] * right_ones, bar)
+    with right:
+        lead = "It would be" if len(changed) or wrong or right_ones else "As it stands, it is"
+        st.subheader(
+            f"{lead} {SIGNS[then['verdict']]} {then['verdict']}, at {percent(then['mastery'])}",
+            anchor=False,
+        )
+        st.caption(f"The real marks give {cell['model_verdict']}, at {percent(cell['mastery'])}.")
+        chart(journey(steps, then, axes_for(steps)[0], bar.line), "Mastery with these marks.")

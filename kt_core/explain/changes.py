@@ -1,0 +1,132 @@
+"""What would change a verdict: further right answers, one mark, or marks that a teacher tries."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kt_core.answers import COLUMNS, OVERALL, on_concept
+from kt_core.arrays import Floats
+from kt_core.explain.switchboard import Switchboard, one_mark
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict, judge
+from kt_core.occasions import occasions
+from kt_core.wording import count
+
+MOST_FURTHER = 50
+MOST_CHECKED = 60
+ROW_BUDGET = 60_000
+"""Each mark checked costs two copies of the student's record, so a long one has fewer checked."""
+FURTHER = "Further questions"
+
+
+class Hinges(NamedTuple):
+    checked: int
+    """How many of the latest answers on the concept were tried one mark up and one mark down."""
+    flips: pd.DataFrame
+    """The `item`, the `step` of 1 or -1 and the new `verdict`, for each change that alters it."""
+
+
+def with_further(board: Switchboard, scores: Sequence[float] | Floats) -> pd.DataFrame:
+    """The student's record, then these scores on new one-mark questions on the concept, today."""
+    history = board.known
+    further = pd.DataFrame(
+        {
+            "student": history["student"].iloc[0],
+            "item": [f"Further question {number + 1}" for number in range(len(scores))],
+            "concepts": "" if board.concept == OVERALL else board.concept,
+            "score": np.asarray(scores, dtype=float),
+            "time": pd.Timestamp(board.as_of),
+            "points": 1.0,
+            "assessment": FURTHER,
+            "name": "",
+        }
+    )
+    history = history[list(COLUMNS)]
+    return pd.concat([history, further.astype(history.dtypes)], ignore_index=True)
+
+
+def imagine(
+    board: Switchboard, changed: pd.Series, further: Sequence[float], bar: Bar
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The cell's row of `judge` and its trajectory, had the marks been otherwise.
+
+    `changed` holds new scores by the labels of `board.known`, and `further` holds added ones.
+    """
+    record = with_further(board, further)
+    record.loc[board.known.index.get_indexer(changed.index), "score"] = changed.to_numpy()
+    steps = board.tracer.trajectory(record, overall=True)
+    steps = steps[steps["concept"] == board.concept].join(
+        occasions(record).rename("occasion"), "row"
+    )
+    return _judged(board, record, [len(record)], bar).iloc[0], steps
+
+
+def answers_to_secure(board: Switchboard, bar: Bar) -> int | None:
+    """The fewest further right answers that make it secure. None if fifty would not."""
+    longest = with_further(board, np.ones(MOST_FURTHER))
+    sizes = len(board.known) + np.arange(MOST_FURTHER + 1)
+    copies = longest.iloc[np.concatenate([np.arange(size) for size in sizes])]
+    secure = _judged(board, copies, sizes, bar)["verdict"] == Verdict.SECURE
+    return int(secure.argmax()) if secure.any() else None
+
+
+def hinges(board: Switchboard, bar: Bar) -> Hinges:
+    history = board.known[list(COLUMNS)].reset_index(drop=True)
+    most = int(np.clip(ROW_BUDGET // (2 * len(history)), 1, MOST_CHECKED))
+    checked = np.flatnonzero(on_concept(history, board.concept))[::-1][:most]
+    rows, steps = checked.repeat(2), np.tile([1, -1], len(checked))
+    score = history["score"].to_numpy()
+    scores = np.tile(score, (len(rows) + 1, 1))
+    scores[np.arange(len(rows)) + 1, rows] += steps * one_mark(history)[rows]
+    copies = history.iloc[np.tile(history.index, len(scores))].assign(
+        score=scores.clip(0, 1).ravel()
+    )
+    verdicts = _judged(board, copies, [len(history)] * len(scores), bar)["verdict"]
+    verdicts = verdicts.replace(Verdict.WAS_WEAK, Verdict.WEAK).to_numpy()
+    changes = pd.DataFrame(
+        {"item": history["item"].to_numpy()[rows], "step": steps, "verdict": verdicts[1:]}
+    )
+    return Hinges(len(checked), changes[verdicts[1:] != verdicts[0]])
+
+
+def what_would_change(board: Switchboard, verdict: str, bar: Bar) -> list[str]:
+    """In plain text. `verdict` is the model's own."""
+    said = []
+    if verdict != Verdict.SECURE:
+        needed = answers_to_secure(board, bar)
+        said.append(
+            f"It would be secure after {count(needed, 'more right answer')}"
+            f"{' in a row' * (needed > 1)}, on new one-mark questions."
+            if needed
+            else f"Even {MOST_FURTHER} more right answers in a row would not make it secure."
+        )
+    checked, flips = hinges(board, bar)
+    if len(flips):
+        item, step, other = flips.iloc[0]
+        further = flips["item"].nunique() - 1
+        said.append(
+            f"The verdict hangs on one mark: with one {'more' if step > 0 else 'fewer'} on {item}, "
+            f"it would be “{other}”."
+            + f" One mark on any of {count(further, 'other question')} would also change it."
+            * bool(further)
+        )
+    elif checked:
+        every = checked == on_concept(board.known, board.concept).sum()
+        now = Verdict.WEAK if verdict in WEAK_VERDICTS else verdict
+        said.append(
+            "The verdict does not hang on one mark: with one more or one fewer on any "
+            f"{'question here' if every else f'of the latest {checked} questions'}, it would "
+            f"still be “{now}”."
+        )
+    return said
+
+
+def _judged(
+    board: Switchboard, copies: pd.DataFrame, sizes: Sequence[int] | np.ndarray, bar: Bar
+) -> pd.DataFrame:
+    """`copies` holds records of these sizes, end to end."""
+    ids = pd.Index([f"{number:06d}" for number in range(len(sizes))])
+    standing = board.tracer.standing(copies.assign(student=ids.repeat(sizes)), board.as_of)
+    cells = standing[standing["concept"] == board.concept].set_index("student")
+    return judge(cells, bar).reindex(ids).fillna({"verdict": Verdict.NOT_ASSESSED})

@@ -1,0 +1,83 @@
+"""How far to trust an explanation: whether SHAP and LIME agree, fit the model, and hold steady."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kt_core.explain.explanation import Explanation
+
+NEGLIGIBLE = 0.005
+"""Half a point. A bar this short has no sign or rank worth disputing."""
+TOP = 3
+LOOSE_FIT, LEAST_MISFIT = 0.25, 0.01
+"""Bars fit badly if they miss by this share of their own size, and by a point or more."""
+UNSTEADY = 0.75
+"""Bars are unsteady if one mark moves them by this share of their own size."""
+
+
+class Agreement(NamedTuple):
+    compared: int
+    """The groups that either method finds more than negligible."""
+    opposed: list[str]
+    """Those among them on whose sign the methods differ."""
+    first: tuple[str, ...]
+    """The top reason, or each method's if they differ."""
+    shared: int
+    """How many of the top three reasons they have in common."""
+
+
+def agreement(shap: pd.Series, lime: pd.Series) -> Agreement:
+    both = pd.DataFrame({"shap": shap, "lime": lime})
+    both = both[both.abs().max(axis=1) >= NEGLIGIBLE]
+    if both.empty:
+        return Agreement(0, [], (), 0)
+    tops = [both[method].abs().nlargest(TOP).index for method in both]
+    return Agreement(
+        compared=len(both),
+        opposed=both.index[both["shap"] * both["lime"] < 0].tolist(),
+        first=tuple(dict.fromkeys(top[0] for top in tops)),
+        shared=len(tops[0].intersection(tops[1])),
+    )
+
+
+def trust_sentence(shap: Explanation, lime: Explanation) -> str:
+    agreed = agreement(shap.contributions, lime.contributions)
+    if not agreed.compared:
+        return "Both methods find that no piece of work sets this student apart from the class."
+    size = float(np.linalg.norm(shap.contributions))
+    misfit = max(shap.fidelity, lime.fidelity) ** 0.5
+    wobble = max(shap.stability, lime.stability) ** 0.5
+    doubts = {
+        f"SHAP and LIME disagree on the top reason ({' or '.join(agreed.first)})": (
+            len(agreed.first) > 1
+        ),
+        f"SHAP and LIME point opposite ways on {', '.join(agreed.opposed)}": bool(agreed.opposed),
+        "the bars are only a rough account of the model": (
+            misfit >= max(LOOSE_FIT * size, LEAST_MISFIT)
+        ),
+        "one changed mark would redraw the bars": wobble >= UNSTEADY * size,
+    }
+    if found := [doubt for doubt, holds in doubts.items() if holds]:
+        return f"Take care: {', and '.join(found)}."
+    return (
+        "Yes: SHAP and LIME agree on the top reason and on which way each bar points, the bars "
+        "match the model closely, and one changed mark would leave them much the same."
+    )
+
+
+def trust_figures(shap: Explanation, lime: Explanation) -> list[str]:
+    """Fidelity and stability each come with their square root in points, for picturing."""
+    agreed = agreement(shap.contributions, lime.contributions)
+    said = [
+        f"{why.method.upper()} misses the model by about {100 * why.fidelity**0.5:.1f} points "
+        f"(fidelity {why.fidelity:.6f}), and one changed mark moves it by about "
+        f"{100 * why.stability**0.5:.1f} (stability {why.stability:.6f})."
+        for why in (shap, lime)
+    ]
+    if agreed.compared:
+        said.append(
+            f"They agree on {agreed.compared - len(agreed.opposed)} of {agreed.compared} signs, "
+            f"and on {agreed.shared} of the top {min(TOP, agreed.compared)}."
+        )
+    return said

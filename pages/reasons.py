@@ -1,0 +1,37 @@
+"""Class reasons: which pieces of work account for a concept's weak verdicts."""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.charts.explanation import beeswarm
+from dashboard.widgets import chart, working
+from kt_core.insights.ranking import weak_on
+from kt_core.wording import count
+
+now = session.current()
+
+st.header("Why students are weak on a concept", anchor=False)
+weak = weak_on(now.judged)
+concept = st.selectbox("Concept", now.work.concepts, key="concept", persist_state="session")
+if concept not in weak:
+    st.info("The model finds nobody weak on this concept. Choose another.")
+    st.stop()
+
+with working("Explaining each weak verdict…") as progress:
+    found = now.analysis.class_reasons(concept, weak[concept], now.bar.line, progress)
+st.text(
+    " ".join([f"The model finds {count(len(weak[concept]), 'student')} weak.", *found.sentences])
+)
+st.caption(
+    "Each dot is a student, placed by how far that work moves their estimate (SHAP). Click one to "
+    "see their marks."
+)
+clicked = chart(
+    beeswarm(found.contributions, now.names),
+    "How far each piece of work moves each weak student's estimate.",
+    key="beeswarm",
+    on_select="rerun",
+    selection_mode="points",
+)
+for point in clicked["selection"]["points"]:
+    session.show(concept, found.contributions.index[point["customdata"]])

@@ -1,0 +1,20 @@
+"""Simulator: the FQ-Ada-γ paper's experiment, with settings of your own."""
+
+import streamlit as st
+
+from dashboard.forms import simulator
+from dashboard.widgets import working
+
+st.header("Simulator", anchor=False)
+st.write(
+    "Simulated learners follow FQ-Ada-γ (Gnambe et al. 2026), and always practise their weakest "
+    "concept. The settings start at the paper’s. None of your classes is used."
+)
+run = simulator.replication(simulator.settings())
+st.text(run.sentence)
+simulator.learning(run)
+
+st.subheader("Predicting these learners’ answers", anchor=False)
+with working("Fitting BKT, DKT, DGMN and FQ-Ada-γ…") as progress:
+    comparison = run.comparison(progress)
+simulator.prediction(comparison)

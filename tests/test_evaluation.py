@@ -1,0 +1,133 @@
+"""Splits, figures of merit and the comparison of models."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import any_answers, quizzes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import metrics as sk
+
+from kt_core import make_tracer
+from kt_core.answers import tidy
+from kt_core.evaluation import SPLITS, compare, consistency, metrics, splits
+from kt_core.evaluation.explainability import explainability
+from kt_core.evaluation.replication import Replication
+from kt_core.evaluation.splits import split_answers
+from kt_core.simulation import simulate_class
+from kt_core.tracers.averages import Average, DecayingAverage
+from kt_core.tracers.fq_ada import Simulation
+
+
+@pytest.fixture(scope="module")
+def scored():
+    random = np.random.default_rng(0)
+    expected = random.integers(1, 20, 400) / 20
+    return (random.random(400) < expected).astype(float), expected, random.integers(0, 12, 400)
+
+
+def test_the_figures_match_scikit_learn(scored):
+    score, expected, _ = scored
+    found = metrics.accuracy_figures(score, expected)
+    assert metrics.auc(score, expected) == pytest.approx(sk.roc_auc_score(score, expected))
+    assert found["accuracy"] == pytest.approx(sk.accuracy_score(score, expected >= 0.5))
+    assert found["F1"] == pytest.approx(sk.f1_score(score, expected >= 0.5))
+    assert found["log loss"] == pytest.approx(sk.log_loss(score, expected))
+    assert found["RMSE"] == pytest.approx(sk.root_mean_squared_error(score, expected))
+    curve = metrics.roc(score, expected)
+    assert np.trapezoid(curve, curve.index) == pytest.approx(metrics.auc(score, expected))
+    assert metrics.accuracy_figures(np.full(9, 0.6), np.full(9, 0.7))[
+        "calibration error"
+    ] == pytest.approx(0.1)
+
+
+def test_a_bootstrap_weight_is_a_student_drawn_that_many_times(scored):
+    score, expected, student = scored
+    weights = np.arange(12) % 3
+    drawn = np.repeat(np.arange(400), weights[student])
+    assert metrics.weighted_aucs(score, expected, student, weights[None]) == pytest.approx(
+        [sk.roc_auc_score(score[drawn], expected[drawn])]
+    )
+
+
+def test_no_split_fits_what_it_tests(demo):
+    by_time, by_student = (split_answers(demo, by) for by in SPLITS)
+    ((fitted, tested),) = by_time.folds
+    assert demo["time"][fitted].max() < demo["time"][tested].min()
+    assert (sum(tested for _, tested in by_student.folds) == 1).all()
+    for fitted, tested in by_student.folds:
+        assert not set(demo["student"][fitted]) & set(demo["student"][tested])
+    ((fitted, _),) = split_answers(demo.drop(columns="time")).folds
+    assert pd.Series(fitted).groupby(demo["student"]).is_monotonic_decreasing.all()
+
+
+def test_a_huge_class_is_sampled_and_says_so(demo, monkeypatch):
+    monkeypatch.setattr(splits, "MOST_ANSWERS", 1200)
+    split = split_answers(demo)
+    assert "a sample of 10 of the 30 students" in split.sentence
+    assert split.table["student"].nunique() == 10
+
+
+def test_consistency_matches_a_step_by_step_count(demo):
+    table = tidy(demo.query("student <= 'D02' and time <= '2026-09-25'"))
+    tracer, every = DecayingAverage().fit(table), np.ones(len(table), bool)
+    moves = []
+    others = table.drop_duplicates("concepts").assign(student="other")
+    for _, own in table.groupby("student"):
+        prefixes = (pd.concat([own[:n], others]) for n in range(1, len(own) + 1))
+        path = [tracer.mastery(p).query("student != 'other'")["mastery"] for p in prefixes]
+        moves += np.abs(np.diff(path, axis=0)).ravel().tolist()
+    assert consistency.wavering(tracer, table, every, 999).mean() == pytest.approx(np.mean(moves))
+    binary = tidy(quizzes([0.5]))
+    signs = consistency.agreements(Average().fit(binary), binary, np.ones(len(binary), bool))
+    assert set(signs) == {0, 1}
+
+
+def test_a_clear_difference_is_told_from_noise():
+    answers = simulate_class().answers
+    found = compare(answers, ["dynamic-irt", "boosted", "decaying-average"], by="student")
+    assert found.behind("AUC")["decaying-average"]
+    assert "Within noise of it" in found.sentences[1]
+    assert found.sentences[1].endswith("Clearly behind: Decaying average.")
+    table = found.table
+    assert ((table["AUC low"] < table["AUC"]) & (table["AUC"] < table["AUC high"])).all()
+
+
+def test_a_planted_weak_concept_is_detected():
+    answers = pd.concat([quizzes([0.15] * 5), quizzes([0.98] * 5, concept="Ratio", spread=0)])
+    row = compare(answers.sort_values("time", kind="stable"), ["average"]).table.iloc[0]
+    assert (row["weak precision"], row["weak recall"]) == (1, 1)
+
+
+def test_a_model_that_fails_leaves_the_others(demo, monkeypatch):
+    monkeypatch.setattr(DecayingAverage, "_predict", lambda *_: 1 / 0)
+    shares = []
+    found = compare(demo, ["decaying-average", "average"], progress=shares.append)
+    assert list(found.table.index) == ["average"]
+    assert found.sentences[-1] == "Decaying average failed. division by zero"
+    assert shares == sorted(shares)
+
+
+@settings(max_examples=15)
+@given(answers=any_answers(), by=st.sampled_from(SPLITS))
+def test_any_table_is_compared_or_refused_as_too_small(answers, by):
+    answers = pd.concat([answers] * 3).sort_values("time", kind="stable")
+    try:
+        found = compare(answers, ["average", "dynamic-irt"], by=by)
+    except ValueError as error:
+        assert str(error).startswith("There are too few marks")  # noqa: PT017
+    else:
+        assert not found.failures
+        assert "nan" not in " ".join(found.sentences)
+
+
+def test_an_additive_model_has_perfectly_faithful_explanations(demo):
+    figures = explainability(make_tracer("average").fit(demo), demo)
+    assert figures.loc["shap", "fidelity"] == pytest.approx(0, abs=1e-6)
+    assert (figures["stability"] > 0).all()
+
+
+def test_a_larger_gamma_speeds_simulated_learning():
+    run = Replication(Simulation(learners=200))
+    assert run.sensitivity.iloc[-1].is_monotonic_increasing
+    assert run.sensitivity[0.5].iloc[-1] == pytest.approx(run.trend.mastery["mean"].iloc[-1])

@@ -1,0 +1,142 @@
+"""What is built on an explanation: changes, trust, the class view and features."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import any_answers, cell, plus, quizzes
+from hypothesis import given
+from scipy.special import expit
+
+from kt_core import explain, make_tracer
+from kt_core.explain import changes
+from kt_core.explain.evidence import evidence
+from kt_core.explain.features import explain_features
+from kt_core.explain.switchboard import Switchboard
+from kt_core.explain.trust import agreement, trust_sentence
+from kt_core.explain.whole_class import SHARED, class_reasons
+from kt_core.insights.verdicts import Bar, Verdict, judge
+from kt_core.insights.work import Work
+from kt_core.simulation import simulate_class
+from kt_core.tracers.boosted import trees
+
+
+def verdict(tracer, answers, student="s00"):
+    judged = judge(tracer.standing(answers), Bar(threshold=tracer.threshold))
+    return judged.set_index(["student", "concept"]).loc[(student, "Fractions"), "verdict"]
+
+
+@pytest.mark.parametrize("as_of", [None, "2026-10-20"])
+def test_a_board_from_the_classs_work_equals_one_from_the_table(demo, demo_tracer, as_of):
+    quick = Switchboard.within(demo_tracer, Work.of(demo_tracer, demo, as_of), "D02", "Ratio")
+    full = Switchboard.of(demo_tracer, demo, "D02", "Ratio", as_of)
+    assert list(quick.labels) == list(full.labels)
+    assert quick.outcomes == pytest.approx(full.outcomes)
+
+
+def test_the_evidence_of_all_the_bars_is_the_whole_record(demo, demo_tracer):
+    board = Switchboard.of(demo_tracer, demo, "D02", "Ratio")
+    shown = pd.concat(evidence(board, group) for group in board.labels).set_index("Question")
+    others = demo.query("student != 'D02' and item == 'Quiz 4 Q5'")
+    assert sorted(shown.index) == sorted(demo.query("student == 'D02'")["item"])
+    assert shown.loc["Quiz 4 Q5", "Classmates"] == pytest.approx(others["score"].mean())
+
+
+@pytest.mark.parametrize("name", ["dynamic-irt", "bkt", "average"])
+def test_the_answers_to_secure_are_enough_and_no_fewer_are(name):
+    answers = quizzes([0.65, 0.65])
+    answers.loc[answers["student"] == "s00", "score"] = [1, 1, 1, 0, 1, 0, 1, 0, 0, 0]
+    tracer = make_tracer(name).fit(answers)
+    board = Switchboard.of(tracer, answers, "s00", "Fractions")
+    needed = changes.answers_to_secure(board, Bar(threshold=tracer.threshold))
+    assert needed > 1
+    for more in range(needed):
+        assert verdict(tracer, answers) != Verdict.SECURE
+        row = {"item": f"new {more}", "points": 1.0, "assessment": "Extra"}
+        answers = plus(answers, student="s00", score=1.0, **row)
+    assert verdict(tracer, answers) == Verdict.SECURE
+
+
+def test_the_marks_that_a_verdict_hangs_on_are_those_that_flip_it():
+    answers = quizzes([0.7, 0.7], students=8)
+    tracer, found = make_tracer().fit(answers), []
+    for student, own in answers.groupby("student"):
+        board, real = (
+            Switchboard.of(tracer, answers, student, "Fractions"),
+            verdict(tracer, own, student),
+        )
+        flipped = {
+            item
+            for item in own["item"]
+            if verdict(
+                tracer,
+                own.assign(score=own["score"].mask(own["item"] == item, 1 - own["score"])),
+                student,
+            )
+            != real
+        }
+        assert set(changes.hinges(board, Bar()).flips["item"]) == flipped
+        found.append(bool(flipped))
+    assert set(found) == {True, False}
+
+
+def test_imagined_marks_give_what_real_ones_would_and_change_nothing(demo, demo_tracer):
+    board = Switchboard.of(demo_tracer, demo, "D02", "Ratio")
+    before = board.history.copy()
+    changed = pd.Series(1.0, board.known.index[board.known["concepts"] == "Ratio"][:3])
+    then, steps = changes.imagine(board, changed, [], Bar())
+    edited = demo.assign(score=changed.combine_first(demo["score"]))
+    assert then["mastery"] == pytest.approx(cell(demo_tracer, edited, "D02", "Ratio")["mastery"])
+    assert len(changes.imagine(board, changed, [1, 0], Bar())[1]) == len(steps) + 2
+    pd.testing.assert_frame_equal(board.history, before)
+
+
+@given(answers=any_answers())
+def test_any_assessed_cell_says_what_would_change_it(answers):
+    tracer = make_tracer().fit(answers)
+    found = judge(tracer.standing(answers), Bar()).query("answers > 0").iloc[-1]
+    board = Switchboard.within(tracer, Work.of(tracer, answers), found["student"], found["concept"])
+    assert "one mark" in changes.what_would_change(board, found["verdict"], Bar())[-1]
+    then, _ = changes.imagine(board, pd.Series(dtype=float), [], Bar())
+    assert then["mastery"] == pytest.approx(found["mastery"])
+
+
+def test_agreement_counts_signs_and_top_reasons_and_ignores_slivers():
+    shap = pd.Series({"A": -0.2, "B": 0.1, "C": 0.02, "D": 0.001})
+    lime = pd.Series({"A": -0.1, "B": 0.15, "C": -0.01, "D": -0.001})
+    assert agreement(shap, lime) == (3, ["C"], ("A", "B"), 3)
+
+
+def test_the_trust_sentence_says_where_the_methods_disagree(demo, demo_tracer):
+    shap, lime = (explain(demo_tracer, demo, "D02", "Ratio", method) for method in ("shap", "lime"))
+    assert trust_sentence(shap, lime).startswith("Yes")
+    lime.contributions["Quiz 4"] = 0.5
+    assert "disagree on the top reason" in trust_sentence(shap, lime)
+    assert "opposite ways on Quiz 4" in trust_sentence(shap, lime)
+
+
+def test_the_class_view_names_the_quiz_that_the_weak_students_failed():
+    answers, weak = quizzes([0.85] * 3), ["s00", "s01", "s02"]
+    failed = answers["student"].isin(weak) & (answers["assessment"] == "Fractions quiz 2")
+    answers.loc[failed, "score"] = 0.0
+    tracer = make_tracer().fit(answers)
+    table, said = class_reasons(tracer, Work.of(tracer, answers), "Fractions", weak, 0.7)
+    assert table.columns[0] == "Fractions quiz 2"
+    assert "class: Fractions quiz 2" in said[-1]
+    assert (table[SHARED] > 0).all()
+    mastery = tracer.mastery(answers).set_index("student")["mastery"][weak]
+    assert table.sum(axis=1).tolist() == pytest.approx((mastery - 0.7).tolist())
+
+
+@pytest.mark.parametrize("name", ["lkt", "boosted"])
+@pytest.mark.parametrize("concept", ["Concept 2", "Overall"])
+def test_features_add_up_to_the_mastery_shown(name, concept, monkeypatch):
+    monkeypatch.setattr(trees, "earned_share", lambda *_: 0.8)
+    answers = simulate_class().answers
+    tracer = make_tracer(name).fit(answers)
+    features = tracer.features(answers.query("student == 'S0003'"), concept)
+    assert (features.trees is not None) == (name == "boosted")
+    shap, lime = (explain_features(features, method) for method in ("shap", "lime"))
+    mastery = cell(tracer, answers, "S0003", concept)["mastery"]
+    assert expit(shap.base + shap.contributions.sum()) == pytest.approx(mastery, abs=1e-6)
+    assert shap.base_share + shap.shares.sum() == pytest.approx(mastery, abs=1e-6)
+    assert np.corrcoef(shap.contributions, lime.contributions)[0, 1] > 0.9
