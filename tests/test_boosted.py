@@ -72,7 +72,7 @@ def test_a_share_is_earned_only_by_being_right():
 
 def test_the_record_features_match_a_direct_count(answers, boosted):
     log, model = Log.of(tidy(answers)), boosted.model_
-    found = pd.DataFrame(answer_features(log, model.questions(log), model.dynamics), columns=NAMES)
+    found = pd.DataFrame(answer_features(log, model), columns=NAMES)
     on_concept = answers.groupby(["student", "concepts"])["score"]
     earlier_mean = (on_concept.cumsum() - answers["score"]) / on_concept.cumcount()
     for name, expected in {

@@ -10,6 +10,8 @@ from scipy.special import expit
 
 from kt_core import make_tracer
 from kt_core.answers import tidy
+from kt_core.tracers.dynamic_irt.design import PER_CONCEPT, SHARED, Design, weighted_sum
+from kt_core.tracers.dynamic_irt.easiness import KINDS, ClassTerms
 from kt_core.tracers.dynamic_irt.filter import STAYS, Dynamics, flattening, observe, run_filter
 from kt_core.tracers.dynamic_irt.fitting import questions_of
 from kt_core.tracers.dynamic_irt.spacing import spacing_of
@@ -58,7 +60,7 @@ def dense_filter(concepts, scores, easiness, d):
 
 @pytest.mark.parametrize(
     ("dynamics", "tolerance"),
-    [(Dynamics(form=0.0, general_per_answer=0.0), 1e-9), (Dynamics(), 0.1)],
+    [(Dynamics(form=0.0, general_per_answer=0.0, jump=0.0), 1e-9), (Dynamics(jump=0.0), 0.1)],
     ids=["exact without form and drift", "close with them"],
 )
 def test_the_filter_matches_one_with_a_full_covariance(dynamics, tolerance):
@@ -75,6 +77,38 @@ def test_the_filter_matches_one_with_a_full_covariance(dynamics, tolerance):
     variance = out.variance[tag] + out.loading[tag] ** 2 * out.general_variance
     expected = np.array(list(dense_filter(concepts, scores, easiness, dynamics)))
     np.testing.assert_allclose(np.c_[out.predicted, level, variance], expected, atol=tolerance)
+
+
+def test_the_class_terms_match_a_dense_ridge_regression():
+    random, rows = np.random.default_rng(1), 300
+    table = pd.DataFrame(
+        {
+            "student": random.integers(0, 6, rows),
+            "item": random.integers(0, 25, rows),
+            "concepts": random.choice(["", "A", "B", "B;A", "A;B", "A;B;C"], rows),
+            "score": 1.0,
+            "time": pd.Timestamp("2026-09-01") + pd.to_timedelta(range(rows), "h"),
+        }
+    )
+    log = Log.of(tidy(table))
+    design = Design.of(log, spacing_of(log), log.tag_sets, log.concepts)
+    prior = ClassTerms.prior(design, len(log.items))
+    target, weight = random.normal(size=rows), random.random(rows)
+    terms = prior.refitted(design, log.item, 5 * log.item + log.tag_set, target, weight)
+
+    columns = [weighted_sum(design, unit) for unit in np.eye(len(prior.coefficients))]
+    x = np.column_stack([*columns, np.eye(25)[log.item]])
+    variances = np.r_[SHARED, KINDS.repeat([5, *[4] * len(PER_CONCEPT), 25])]
+    exact = np.linalg.solve(x.T * weight @ x + np.diag(1 / variances), x.T @ (weight * target))
+    np.testing.assert_allclose(terms.easiness(design, log.item), x @ exact, atol=1e-5)
+
+
+def test_a_question_that_is_a_coin_toss_for_everyone_is_forecast_more_alike():
+    answers = quizzes([0.5] * 4, students=200, spread=0.45)
+    toss, usual = (answers["item"] == item for item in answers["item"].unique()[-2:])
+    answers.loc[toss, "score"] = np.random.default_rng(0).integers(0, 2, 200)
+    expected = make_tracer().fit(answers).predict(answers)
+    assert expected[toss].std() < 0.6 * expected[usual].std()
 
 
 @pytest.mark.parametrize("concept", ["Ratio", "Overall"])

@@ -51,7 +51,7 @@ def test_the_answers_to_secure_are_enough_and_no_fewer_are(name):
     assert needed > 1
     for more in range(needed):
         assert verdict(tracer, answers) != Verdict.SECURE
-        row = {"item": f"new {more}", "points": 1.0, "assessment": "Extra"}
+        row = {"item": f"new {more}", "points": 1.0, "assessment": f"Extra {more // 5}"}
         answers = plus(answers, student="s00", score=1.0, **row)
     assert verdict(tracer, answers) == Verdict.SECURE
 

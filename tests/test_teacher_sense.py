@@ -184,6 +184,14 @@ def test_all_right_and_all_wrong(students, questions):
         assert (right["high"] - right["low"]).item() > 0.5
 
 
+@pytest.mark.parametrize("score", [0.0, 1.0])
+def test_a_long_record_does_not_hide_a_real_change(score):
+    answers = quizzes([0.6] * 12)
+    mine = answers["student"] == "s00"
+    answers.loc[mine, "score"] = [1 - score] * 45 + [score] * 15
+    assert abs(verdicts(answers)["mastery"]["s00"] - score) < 0.35
+
+
 def test_one_slip_does_not_sink_a_strong_student():
     answers = quizzes([0.7] * 3)
     answers.loc[answers["student"] == "s00", "score"] = 1.0

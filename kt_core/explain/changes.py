@@ -17,7 +17,8 @@ MOST_FURTHER = 50
 MOST_CHECKED = 60
 ROW_BUDGET = 60_000
 """Each mark checked costs two copies of the student's record, so a long one has fewer checked."""
-FURTHER = "Further questions"
+FURTHER, SITTING = "Further quiz", 5
+"""Further answers come in short quizzes, since no model lets a student change within one."""
 
 
 class Hinges(NamedTuple):
@@ -38,7 +39,7 @@ def with_further(board: Switchboard, scores: Sequence[float] | Floats) -> pd.Dat
             "score": np.asarray(scores, dtype=float),
             "time": pd.Timestamp(board.as_of),
             "points": 1.0,
-            "assessment": FURTHER,
+            "assessment": [f"{FURTHER} {n // SITTING + 1}" for n in range(len(scores))],
             "name": "",
         }
     )
@@ -97,7 +98,7 @@ def what_would_change(board: Switchboard, verdict: str, bar: Bar) -> list[str]:
         needed = answers_to_secure(board, bar)
         said.append(
             f"It would be secure after {count(needed, 'more right answer')}"
-            f"{' in a row' * (needed > 1)}, on new one-mark questions."
+            f"{' in a row' * (needed > 1)}, on new one-mark questions set five at a time."
             if needed
             else f"Even {MOST_FURTHER} more right answers in a row would not make it secure."
         )

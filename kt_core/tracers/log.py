@@ -26,11 +26,14 @@ class Log:
     items: pd.Index
     concepts: pd.Index
     assessments: pd.Index
+    tag_sets: pd.Index
+    """Each combination of concepts that a question has, joined by `;`."""
     starts: Ints
     """Student s owns rows starts[s] up to starts[s + 1]."""
     source_row: Ints
     """Each row's position in the answers table."""
     item: Ints
+    tag_set: Ints
     assessment: Ints
     """-1 where none is named."""
     score: Floats
@@ -56,15 +59,21 @@ class Log:
         if keep is not None:
             rows = rows[keep[rows]]
         days = ((filled_times(table) - EPOCH) / DAY).to_numpy()[rows]
-        concepts, link_starts, link_concept = _links(table["concepts"], rows)
+        spelling, spellings = pd.factorize(table["concepts"])
+        tidied = pd.Index([";".join(split_concepts(cell)) for cell in spellings], dtype="str")
+        tag_set, tag_sets = pd.factorize(tidied, sort=True)
+        tag_set = tag_set[spelling[rows]]
+        concepts, link_starts, link_concept = _links(tag_sets, tag_set)
         return cls(
             students=students,
             items=items,
             concepts=concepts,
             assessments=assessments,
+            tag_sets=tag_sets,
             starts=_starts(np.bincount(student[rows], minlength=len(students))),
             source_row=rows,
             item=item[rows],
+            tag_set=tag_set,
             assessment=assessment[rows],
             score=table["score"].to_numpy()[rows],
             points=table["points"].to_numpy()[rows],
@@ -106,6 +115,7 @@ class Log:
             starts=_starts(row_counts),
             source_row=self.source_row[rows],
             item=self.item[rows],
+            tag_set=self.tag_set[rows],
             assessment=self.assessment[rows],
             score=self.score[rows],
             points=self.points[rows],
@@ -115,14 +125,13 @@ class Log:
         )
 
 
-def _links(tags: pd.Series, rows: Ints) -> tuple[pd.Index, Ints, Ints]:
-    tag_set, distinct = pd.factorize(tags)
-    names = [[OVERALL, *split_concepts(cell)] for cell in distinct]
+def _links(tag_sets: pd.Index, tag_set: Ints) -> tuple[pd.Index, Ints, Ints]:
+    names = [[OVERALL, *split_concepts(cell)] for cell in tag_sets]
     concepts = pd.Index([OVERALL, *sorted({name for tagged in names for name in tagged[1:]})])
     codes = concepts.get_indexer([name for tagged in names for name in tagged])
     sizes = np.array([len(tagged) for tagged in names], dtype=np.int64)
-    counts = sizes[tag_set[rows]]
-    return concepts, _starts(counts), codes[_ranges(_starts(sizes)[tag_set[rows]], counts)]
+    counts = sizes[tag_set]
+    return concepts, _starts(counts), codes[_ranges(_starts(sizes)[tag_set], counts)]
 
 
 def _starts(counts: Ints) -> Ints:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from kt_core.arrays import Floats, Ints
 from kt_core.tracers.dynamic_irt.filter import Dynamics, Filtered, Questions, run_filter
+from kt_core.tracers.dynamic_irt.fitting import Model
 from kt_core.tracers.dynamic_irt.readout import Scale, read_mastery
 from kt_core.tracers.log import Log
 
@@ -82,9 +83,10 @@ def records(questions: Questions, score: Floats, filtered: Filtered) -> tuple[Fl
     return record, previous, last
 
 
-def answer_features(log: Log, questions: Questions, dynamics: Dynamics) -> Floats:
+def answer_features(log: Log, model: Model) -> Floats:
     """Rows × `NAMES`, from each student's earlier rows. Several concepts enter as their mean."""
-    filtered, spacing = run_filter(questions, log.score, dynamics), questions.spacing
+    questions = model.questions(log)
+    filtered, spacing = run_filter(questions, log.score, model.dynamics), questions.spacing
     record, previous, _ = records(questions, log.score, filtered)
     overall, tags = log.link_starts[:-1], np.diff(log.link_starts) - 1
     counted = (log.link_concept > 0) | (tags == 0)[log.link_row]
@@ -95,7 +97,7 @@ def answer_features(log: Log, questions: Questions, dynamics: Dynamics) -> Float
     last_try[by_question] = np.roll(log.score[by_question], 1)
     return np.column_stack(
         [
-            filtered.predicted,
+            model.log_odds(log, questions, filtered),
             np.zeros(len(tags)),
             questions.easiness,
             questions.easiness_variance,

@@ -17,6 +17,7 @@ from kt_core.tracers.boosted.features import (
 from kt_core.tracers.boosted.trees import Correction
 from kt_core.tracers.dynamic_irt.filter import run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
+from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.dynamic_irt.tracer import DynamicIRT, estimates
 from kt_core.tracers.log import Log
 from kt_core.wording import count, percent
@@ -74,15 +75,14 @@ class Boosted(DynamicIRT):
         features = np.empty((len(log.item), len(NAMES)))
         for number in np.unique(fold):
             own, others = (log.select(np.flatnonzero(f)) for f in (fold == number, fold != number))
-            model = fit_model(others, dynamics) if len(others.students) else self.model_
-            rows = fold[log.student] == number
-            features[rows] = answer_features(own, model.questions(own), dynamics)
+            alone = not len(others.students)
+            model = self.model_ if alone else fit_model(others, spacing_of(others), dynamics)
+            features[fold[log.student] == number] = answer_features(own, model)
             progress((number + 1) / (FOLDS + 1))
         return features
 
     def _predict(self, log: Log) -> Floats:
-        features = answer_features(log, self.model_.questions(log), self.model_.dynamics)
-        return expit(self._log_odds(features))
+        return expit(self._log_odds(answer_features(log, self.model_)))
 
     def _standing(self, log: Log, today: float) -> Standing:
         cells, reading = self._cells(log, today)

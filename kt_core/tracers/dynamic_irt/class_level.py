@@ -15,7 +15,7 @@ from scipy.special import logit
 
 from kt_core.arrays import Floats, Ints
 from kt_core.ordering import class_order
-from kt_core.tracers.dynamic_irt.easiness import PER_CONCEPT
+from kt_core.tracers.dynamic_irt.design import PER_CONCEPT
 from kt_core.tracers.dynamic_irt.filter import flattening
 from kt_core.tracers.dynamic_irt.spacing import UNDATED_GAP, Spacing
 from kt_core.tracers.log import Log
@@ -91,16 +91,12 @@ class ClassLevels:
         stage, keys = pd.factorize(log.link_concept * len(places) + place_index, sort=True)
         concept, at = np.divmod(keys, len(places))
         weight, score = weight[log.link_row], log.score[log.link_row]
-        standing = (
-            pd.Series(standing)
-            .groupby(log.student[log.link_row] * len(keys) + stage)
-            .transform("last")
-        ).to_numpy()
+        standing = _last_in_stage(standing, stage, log.link_starts[log.starts])
         sums = np.column_stack(
             [np.bincount(stage, weight * x) for x in (1.0, score, standing, standing**2)]
         )
 
-        takers = np.bincount(np.unique(log.link_cell) % len(log.concepts))
+        takers = np.bincount(log.link_concept, spacing.practice == 0)
         questions = sums[:, 0] / takers[concept]
         if calendar.dated or len(calendar.assessment_order):
             gap = np.maximum(np.diff(places[at], prepend=0), 0)
@@ -135,6 +131,18 @@ class ClassLevels:
         place = np.searchsorted(self.places, self.calendar.place(log, spacing), side="right") - 1
         stage = np.searchsorted(self.keys, lowest[log.link_concept] + place, side="right") - 1
         return np.maximum(stage, first[log.link_concept]), first
+
+
+@njit(cache=True, nogil=True)
+def _last_in_stage(values: Floats, stage: Ints, starts: Ints) -> Floats:
+    """Per link, the student's last value in its stage. `starts` holds each student's first link."""
+    last, found = np.empty(stage.max() + 1), np.empty(len(values))
+    for student in range(len(starts) - 1):
+        for link in range(starts[student], starts[student + 1]):
+            last[stage[link]] = values[link]
+        for link in range(starts[student], starts[student + 1]):
+            found[link] = last[stage[link]]
+    return found
 
 
 @njit(cache=True, nogil=True)

@@ -19,15 +19,19 @@ from kt_core.tracers.dynamic_irt.spacing import Spacing
 
 STAYS = 0.4
 """The share of the recent level that counts as mastery: about what reaches the next sitting."""
+EXPECTED = 1.8
+"""A run of answers within this many standard errors of their forecasts is no sign of a change."""
+RUN_KEPT = 0.9
+"""The share of such a run that outlasts each question's weight of further evidence."""
 
 
 class Dynamics(NamedTuple):
     """How much students differ and how fast they change, in log-odds. Defaults are the priors."""
 
     general: float = 0.8
-    form: float = 0.3
+    form: float = 0.4
     lasting: float = 0.7
-    recent: float = 0.7
+    recent: float = 1.0
     memory: float = 0.25
     """The five terms' variances."""
     general_per_answer: float = 0.001
@@ -41,6 +45,8 @@ class Dynamics(NamedTuple):
     recent_loss_in_between: float = 0.45
     recent_loss_in_time: float = 0.05
     """A share exp(-loss) survives each answer, each log-hour and each log-answer in between."""
+    jump: float = 1.5
+    """Variance added to the lasting level per standard error of surprise beyond `EXPECTED`."""
 
     @property
     def spread(self) -> float:
@@ -86,6 +92,8 @@ class Filtered(NamedTuple):
 # One concept's state: two intercepts, their slopes on general attainment, their covariance given
 # it, and the weight of the evidence so far.
 LASTING, RECENT, LASTING_SLOPE, RECENT_SLOPE, LASTING_VAR, RECENT_VAR, COVARIANCE, WEIGHT = range(8)
+# Then the run of surprises that has not yet loosened the lasting level, and its variance.
+RUN, RUN_VAR = 8, 9
 
 
 @njit(cache=True, nogil=True)
@@ -120,7 +128,7 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
         np.empty(rows), np.empty(rows), np.empty(rows), np.empty(rows),
         np.empty(links), np.empty(links), np.empty(links),
     )  # fmt: skip
-    state = np.empty((len(questions.concept_variance), 8))
+    state = np.empty((len(questions.concept_variance), RUN_VAR + 1))
     owner = np.full(len(state), -1)
     memory, memory_var = np.empty(questions.items), np.empty(questions.items)
     d = dynamics
@@ -169,6 +177,11 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
                     state[k, COVARIANCE] *= kept
                     state[k, RECENT_VAR] = d.recent + kept**2 * (state[k, RECENT_VAR] - d.recent)
                     state[k, LASTING_VAR] += d.lasting_per_answer + d.lasting_per_day * days[link]
+                    # Something clicked, or was lost: let the next answers count for more.
+                    beyond = abs(state[k, RUN]) / math.sqrt(state[k, RUN_VAR] + 0.25) - EXPECTED
+                    if beyond > 0:
+                        state[k, LASTING_VAR] += d.jump * beyond
+                        state[k, RUN] *= EXPECTED / (EXPECTED + beyond)
                 level, level_slope, level_var = _level(state, k, 1.0)
                 intercept += share * level
                 slope += share * level_slope
@@ -187,6 +200,7 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
             new_mean, new_variance = observe(mean, variance, score[row], questions.weight[row])
             pull = (new_mean - mean) / variance
             shrink = (variance - new_variance) / (variance * variance)
+            expected = 1 / (1 + math.exp(-out.predicted[row]))
             new_general = general + with_general * pull
             new_general_var = general_var - with_general * with_general * shrink
             for link in range(first, end):
@@ -202,7 +216,12 @@ def run_filter(questions: Questions, score: Floats, dynamics: Dynamics) -> Filte
                 state[k, LASTING_VAR] -= with_lasting * with_lasting * shrink_given_general
                 state[k, RECENT_VAR] -= with_recent * with_recent * shrink_given_general
                 state[k, COVARIANCE] -= with_lasting * with_recent * shrink_given_general
-                state[k, WEIGHT] += share * questions.weight[row]
+                weight = share * questions.weight[row]
+                state[k, WEIGHT] += weight
+                kept = 1 / (1 + weight * (1 / RUN_KEPT - 1))
+                state[k, RUN] = kept * state[k, RUN] + weight * (score[row] - expected)
+                state[k, RUN_VAR] *= kept * kept
+                state[k, RUN_VAR] += weight * expected * (1 - expected)
 
                 level, level_slope, level_var = _level(state, k, questions.stays)
                 out.intercept[link], out.loading[link] = level, 1 + level_slope

@@ -11,6 +11,7 @@ from kt_core.tracers.dynamic_irt.describing import describe, parts_of, student_t
 from kt_core.tracers.dynamic_irt.filter import Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
 from kt_core.tracers.dynamic_irt.readout import Reading, Scale, read_mastery, read_variants
+from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.log import Log
 
 
@@ -29,8 +30,9 @@ class DynamicIRT(Tracer):
         return describe(self.model_, self.steepness_)
 
     def _fit(self, log: Log, progress: Progress) -> None:
-        self.model_ = fit_model(log)
-        questions = self.model_.questions(log)
+        spacing = spacing_of(log)
+        self.model_ = fit_model(log, spacing)
+        questions = self.model_.questions(log, spacing)
         filtered = run_filter(questions, log.score, self.model_.dynamics)
         own = filtered.intercept + filtered.loading * filtered.general[log.link_row]
         passing = (
@@ -42,9 +44,9 @@ class DynamicIRT(Tracer):
         )
 
     def _predict(self, log: Log) -> Floats:
-        return expit(
-            run_filter(self.model_.questions(log), log.score, self.model_.dynamics).predicted
-        )
+        questions = self.model_.questions(log)
+        filtered = run_filter(questions, log.score, self.model_.dynamics)
+        return expit(self.model_.log_odds(log, questions, filtered))
 
     def _standing(self, log: Log, today: float) -> Standing:
         reading = self._read(log, today)

@@ -7,7 +7,7 @@ from kt_core.arrays import Floats
 from kt_core.tracers.dynamic_irt.filter import Dynamics, Questions, flattening, run_filter
 
 PRIOR = Dynamics()
-PRIOR_SPREAD = 0.8
+PRIOR_SPREAD = 0.5
 """The prior's standard deviation, on the logarithm of each setting."""
 LONGEST_STEP = 1.0
 NUDGE = 1e-3

@@ -38,8 +38,10 @@ class EvidenceWeights:
         )
         noise = np.clip(1 - middling / np.where(answers > 0, coins, 1), grain, 1)
         by_item = pd.DataFrame({"answers": answers, "noise": noise}, index=log.items)
-        by_concept = pd.Series(noise[log.item[log.link_row]]).groupby(log.link_concept).mean()
-        return cls(by_item, by_concept.set_axis(log.concepts[by_concept.index]))
+        links = np.bincount(log.link_concept)
+        total = np.bincount(log.link_concept, noise[log.item].repeat(np.diff(log.link_starts)))
+        met = np.flatnonzero(links)
+        return cls(by_item, pd.Series(total[met] / links[met], index=log.concepts[met]))
 
     @property
     def typical(self) -> float:
@@ -51,13 +53,13 @@ class EvidenceWeights:
         concept_noise = (
             self.by_concept.reindex(log.concepts).fillna(self.by_concept.iloc[0]).to_numpy()
         )
-        prior = np.where(
-            np.isnan(log.points),
-            concept_noise[log.link_concept[log.link_starts[1:] - 1]],
-            1 / np.minimum(np.maximum(log.points, 1) ** POINTS_POWER, MOST_FROM_POINTS),
-        )
-        answers, noise = self.by_item.reindex(log.items, fill_value=0).to_numpy()[log.item].T
-        return (answers + PRIOR_ANSWERS) / (answers * noise + PRIOR_ANSWERS * prior)
+        prior = concept_noise[log.link_concept[log.link_starts[1:] - 1]]
+        several, given = log.points > 1, ~np.isnan(log.points)
+        prior[given] = 1
+        prior[several] = np.maximum(log.points[several] ** -POINTS_POWER, 1 / MOST_FROM_POINTS)
+        answers, noise = self.by_item.reindex(log.items, fill_value=0).to_numpy().T
+        seen = (answers * noise)[log.item]
+        return (answers + PRIOR_ANSWERS)[log.item] / (seen + PRIOR_ANSWERS * prior)
 
 
 def grain_of(log: Log) -> Floats:

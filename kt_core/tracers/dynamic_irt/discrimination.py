@@ -1,0 +1,40 @@
+"""Discrimination: how much more or less than usual a question tells strong students from weak."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.log import Log
+
+PER_QUESTION, PER_TAG_SET = 0.08, 0.05
+"""Prior variances of the share by which the student's own terms count for more."""
+LEAST = 0.2
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    by_item: Floats
+    by_tag_set: Floats
+    """Each ends with a 0, for a name that the fit did not see."""
+
+    @classmethod
+    def fit(cls, log: Log, predicted: Floats, own: Floats, weight: Floats) -> Self:
+        """One Newton step. Per row, `own` is the student's part of the `predicted` log-odds."""
+        expected, items, sets = expit(predicted), len(log.items), len(log.tag_sets)
+        gradient = np.bincount(log.item, weight * own * (log.score - expected), items)
+        curvature = np.bincount(log.item, weight * own**2 * expected * (1 - expected), items)
+        tag_set = np.zeros(items, np.int64)
+        np.maximum.at(tag_set, log.item, log.tag_set)
+        left = 1 / (1 + PER_QUESTION * curvature)
+        by_tag_set = np.bincount(tag_set, left * gradient, sets) / (
+            np.bincount(tag_set, left * curvature, sets) + 1 / PER_TAG_SET
+        )
+        by_item = PER_QUESTION * left * (gradient - curvature * by_tag_set[tag_set])
+        return cls(np.append(by_item, 0), np.append(by_tag_set, 0))
+
+    def of(self, item: Ints, tag_set: Ints) -> Floats:
+        """What the student's own terms are multiplied by."""
+        return np.maximum(1 + self.by_item[item] + self.by_tag_set[tag_set], LEAST)
