@@ -11,6 +11,7 @@ from sklearn.metrics import log_loss
 from kt_core import explain, make_tracer
 from kt_core.answers import tidy
 from kt_core.tracers.boosted.features import NAMES, answer_features
+from kt_core.tracers.boosted.patterns import FURTHEST, Patterns
 from kt_core.tracers.boosted.trees import earned_share
 from kt_core.tracers.log import Log
 
@@ -60,6 +61,20 @@ def test_with_nothing_to_find_it_is_the_default():
     pd.testing.assert_frame_equal(boosted.mastery(answers), default.mastery(answers))
     assert boosted.features(answers[answers["student"] == "s00"], "Fractions").trees is None
     assert "did not clearly improve" in boosted.sentences()[0]
+
+
+def test_question_pairs_match_a_direct_sum_over_other_folds():
+    log = Log.of(tidy(quizzes([0.5] * 8, students=4)))
+    features, surprise = np.zeros((len(log.item), len(NAMES))), log.score - 0.5
+    _, unseen = Patterns.fit(log, features, np.ones(len(surprise)), log.student)
+    others, _ = Patterns.fit(log.select(np.arange(1, 4)), features[40:], *np.ones((2, 120), int))
+    np.testing.assert_allclose(others(log, features)[:40], unseen[:40], atol=1e-12)
+
+    surprise, direct = surprise.reshape(4, 40), 0
+    for back in range(FURTHEST):
+        x = surprise[:, 38 - back] * 0.98**back
+        direct += x[0] * (x[1:] @ surprise[1:, 39]) / (x[1:] @ x[1:] / 4 + 10)
+    assert unseen[39, 0] == pytest.approx(direct)
 
 
 def test_a_share_is_earned_only_by_being_right():

@@ -23,6 +23,14 @@ QUESTION = [
     "Time since the concept last came up",
     "Time since the previous answer",
 ]
+PATTERNS = [
+    "Scores on questions that go with this one",
+    "Scores on concepts that go with this one",
+    "Which concept came just before",
+    "How such a run usually goes on here",
+    "How far recent form carries on this concept",
+    "How far recent form carries on this question",
+]
 RECORD = [
     "Answers",
     "Level",
@@ -37,10 +45,12 @@ RECORD = [
 NAMES = [
     *ESTIMATE,
     *QUESTION,
+    *PATTERNS,
     *(f"{name} on this concept" for name in RECORD),
     *(f"{name} on all work" for name in RECORD),
 ]
-QUESTION_COLUMNS = slice(len(ESTIMATE), len(ESTIMATE) + len(QUESTION))
+QUESTION_COLUMNS = slice(NAMES.index(QUESTION[0]), NAMES.index(PATTERNS[-1]) + 1)
+PATTERN_COLUMNS = slice(NAMES.index(PATTERNS[0]), QUESTION_COLUMNS.stop)
 
 ANSWERS, LEVEL, MEAN, LATEST, LAST_FEW, RIGHT_RUN, WRONG_RUN, SURPRISE, LONG_SURPRISE = range(9)
 FEW, MANY = 3.0, 20.0
@@ -84,7 +94,10 @@ def records(questions: Questions, score: Floats, filtered: Filtered) -> tuple[Fl
 
 
 def answer_features(log: Log, model: Model) -> Floats:
-    """Rows × `NAMES`, from each student's earlier rows. Several concepts enter as their mean."""
+    """Rows × `NAMES`, from each student's earlier rows, with `PATTERNS` left at 0.
+
+    Several concepts enter as their mean.
+    """
     questions = model.questions(log)
     filtered, spacing = run_filter(questions, log.score, model.dynamics), questions.spacing
     record, previous, _ = records(questions, log.score, filtered)
@@ -106,6 +119,7 @@ def answer_features(log: Log, model: Model) -> Floats:
             mean @ spacing.log_between,
             mean @ spacing.log_hours,
             spacing.log_hours[overall],
+            np.zeros((len(tags), len(PATTERNS))),
             mean @ record[previous],
             record[previous[overall]],
         ]

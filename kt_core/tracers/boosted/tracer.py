@@ -9,11 +9,13 @@ from kt_core.tracers.base import Features, Progress, Standing, Steps
 from kt_core.tracers.boosted.features import (
     ESTIMATE,
     NAMES,
+    PATTERN_COLUMNS,
     QUESTION_COLUMNS,
     answer_features,
     records,
     variant_features,
 )
+from kt_core.tracers.boosted.patterns import Patterns
 from kt_core.tracers.boosted.trees import Correction
 from kt_core.tracers.dynamic_irt.filter import run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
@@ -55,9 +57,11 @@ class Boosted(DynamicIRT):
         log = log.select(_by_record(log))
         super()._fit(log, lambda share: None)
         features = self._unseen_features(log, progress)
+        weight, fold = self._weights(log), log.student % FOLDS
+        self.patterns_, features[:, PATTERN_COLUMNS] = Patterns.fit(log, features, weight, fold)
         position = np.arange(len(log.item)) - log.starts[log.student]
         held_out = position >= (1 - HELD_OUT) * np.diff(log.starts)[log.student]
-        self.correction_ = Correction.fit(features, log.score, self._weights(log), held_out)
+        self.correction_ = Correction.fit(features, log.score, weight, held_out)
         asked = pd.DataFrame(features[log.link_row, QUESTION_COLUMNS])
         self.usual_question_ = asked.groupby(log.link_concept).median().set_axis(log.concepts)
 
@@ -82,7 +86,9 @@ class Boosted(DynamicIRT):
         return features
 
     def _predict(self, log: Log) -> Floats:
-        return expit(self._log_odds(answer_features(log, self.model_)))
+        features = answer_features(log, self.model_)
+        features[:, PATTERN_COLUMNS] = self.patterns_(log, features)
+        return expit(self._log_odds(features))
 
     def _standing(self, log: Log, today: float) -> Standing:
         cells, reading = self._cells(log, today)

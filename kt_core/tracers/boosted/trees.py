@@ -21,8 +21,9 @@ MOST_TREES = 400
 PATIENCE = 15
 FEWEST_ROWS = 100
 """With fewer held-out answers than this, nothing could show that trees help."""
-CAUTION = 2.0
-"""The trees count for nothing until their gain is this many standard errors."""
+CAUTION = 5.0
+"""The trees count for nothing until their gain is this many standard errors. It is high because
+a class's answers to one question are not independent."""
 
 
 @dataclass(frozen=True)
