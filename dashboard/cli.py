@@ -9,6 +9,7 @@ EXAMPLES = """examples:
   masterymap                              open the dashboard
   masterymap read marks.csv               print the answers that the file holds
   masterymap trace marks.csv --overall    print each student's mastery
+  masterymap trace classes/               the same for each file in a folder
   masterymap report marks.csv --out plan.html
   masterymap compare marks.csv            print how well each model predicts these marks
 """

@@ -21,9 +21,10 @@ def split_concepts(tags: str) -> list[str]:
     return sorted({tag.strip() for tag in tags.split(";")} - {"", OVERALL})
 
 
-def tidy(answers: pd.DataFrame) -> pd.DataFrame:
+def tidy(answers: pd.DataFrame, *, compact: bool = False) -> pd.DataFrame:
     """A copy with every column present and typed: absent text is "", other gaps are NaN or NaT.
 
+    With `compact`, categorical columns stay as they are, which saves memory.
     Raises ValueError, naming the column, if this is not an answers table.
     """
     if missing := [column for column in REQUIRED if column not in answers]:
@@ -35,7 +36,8 @@ def tidy(answers: pd.DataFrame) -> pd.DataFrame:
                 f"{column} is missing in row {blank.idxmax()}. Fill it in or drop the row."
             )
     for column in ("student", "item", "concepts", "assessment", "name"):
-        table[column] = table[column].astype("str").fillna("") if column in answers else ""
+        if not (compact and table[column].dtype == "category"):
+            table[column] = table[column].astype("str").fillna("") if column in answers else ""
     for column in ("score", "points"):
         table[column] = table[column].astype(float)
     if (outside := ~table["score"].between(0, 1)).any():
@@ -87,6 +89,7 @@ def on_concept(table: pd.DataFrame, concept: str) -> Flags:
 
 def display_names(table: pd.DataFrame) -> pd.Series:
     """What to call each student, indexed by id. Namesakes get their id in brackets."""
+    table = table[["student", "name"]].drop_duplicates(keep="last").astype("str")
     names = table["name"].mask(table["name"] == "").groupby(table["student"]).last()
     ids = names.index.to_series()
     names = names.fillna(ids)

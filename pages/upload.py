@@ -9,6 +9,7 @@ from dashboard.forms.reading import forget_all_but
 from dashboard.forms.upload import import_files
 from dashboard.store import Store
 from kt_core.demo import demo_records
+from kt_core.gradebooks.sheets import SUFFIXES
 from kt_core.wording import count
 
 session.refuse_on_projector()
@@ -20,7 +21,7 @@ st.write(
 )
 uploads = st.file_uploader(
     "Your gradebook: one or more files for one class",
-    type=["csv", "tsv", "txt", "xlsx", "xls", "ods"],
+    type=SUFFIXES,
     accept_multiple_files=True,
 )
 forget_all_but(uploads)

@@ -79,10 +79,11 @@ def test_question_pairs_match_a_direct_sum_over_other_folds():
 
 def test_a_share_is_earned_only_by_being_right():
     step, precision = np.random.default_rng(0).normal(size=4000), np.ones(4000)
-    assert earned_share(2 * step, step, precision) == pytest.approx(0.5, abs=0.01)
-    assert earned_share(step / 2, step, precision) == 1
-    assert earned_share(-step, step, precision) == 0
-    assert earned_share(step[::-1], step, precision) == 0
+    assert earned_share(2 * step, step, precision, np.arange(4000)) == pytest.approx(0.5, abs=0.01)
+    assert earned_share(step / 2, step, precision, np.arange(4000)) == 1
+    assert earned_share(step, step, precision, np.arange(4000) % 5) == 0
+    assert earned_share(-step, step, precision, np.arange(4000)) == 0
+    assert earned_share(step[::-1], step, precision, np.arange(4000)) == 0
 
 
 def test_the_record_features_match_a_direct_count(answers, boosted):

@@ -41,6 +41,22 @@ def test_several_files_make_one_class(run):
     assert (len(found), found["answers"].sum(), set(found["concept"])) == (7, 60, {"Overall"})
 
 
+def test_a_folder_is_traced_file_by_file_and_a_bad_one_stops_nothing(run, demo, tmp_path, capsys):
+    (tmp_path / "7a.csv").write_text(to_csv(demo), encoding="utf-8")
+    (tmp_path / "7b.csv").write_text("Just a note")
+    (tmp_path / "7c.CSV").write_text(to_csv(demo[:500]), encoding="utf-8")
+    (tmp_path / "~$7a.xlsx").write_text("a lock file")
+    with pytest.raises(SystemExit, match="1 of 3 files could not be traced"):
+        main(["trace", str(tmp_path)])
+    printed = capsys.readouterr()
+    assert "7b.csv: Not traced." in printed.err
+    tables = dict(list(pd.read_csv(io.StringIO(printed.out)).groupby("file")))
+    assert list(tables) == ["7a.csv", "7c.CSV"]
+    for name, table in tables.items():
+        alone = run("trace", tmp_path / name)
+        pd.testing.assert_frame_equal(table.drop(columns="file").reset_index(drop=True), alone)
+
+
 def test_an_ambiguous_file_names_the_flag_that_settles_it(run, tmp_path):
     (path := tmp_path / "marks.csv").write_text("Kid,Quiz,Essay\nDate,03/04/2026,\nAnn,17,A")
     flags = []

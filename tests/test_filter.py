@@ -11,7 +11,7 @@ from scipy.special import expit
 from kt_core import make_tracer
 from kt_core.answers import tidy
 from kt_core.tracers.dynamic_irt.design import PER_CONCEPT, SHARED, Design, weighted_sum
-from kt_core.tracers.dynamic_irt.easiness import KINDS, ClassTerms
+from kt_core.tracers.dynamic_irt.easiness import KINDS, ClassTerms, Sums
 from kt_core.tracers.dynamic_irt.filter import STAYS, Dynamics, flattening, observe, run_filter
 from kt_core.tracers.dynamic_irt.fitting import questions_of
 from kt_core.tracers.dynamic_irt.spacing import spacing_of
@@ -60,7 +60,7 @@ def dense_filter(concepts, scores, easiness, d):
 
 @pytest.mark.parametrize(
     ("dynamics", "tolerance"),
-    [(Dynamics(form=0.0, general_per_answer=0.0, jump=0.0), 1e-9), (Dynamics(jump=0.0), 0.1)],
+    [(Dynamics(form=0.0, general_per_answer=0.0, jump=0.0), 1e-6), (Dynamics(jump=0.0), 0.1)],
     ids=["exact without form and drift", "close with them"],
 )
 def test_the_filter_matches_one_with_a_full_covariance(dynamics, tolerance):
@@ -94,13 +94,25 @@ def test_the_class_terms_match_a_dense_ridge_regression():
     design = Design.of(log, spacing_of(log), log.tag_sets, log.concepts)
     prior = ClassTerms.prior(design, len(log.items))
     target, weight = random.normal(size=rows), random.random(rows)
-    terms = prior.refitted(design, log.item, 5 * log.item + log.tag_set, target, weight)
+    terms = prior.refitted(Sums.of(design, log, 5 * log.item + log.tag_set, target, weight))
 
     columns = [weighted_sum(design, unit) for unit in np.eye(len(prior.coefficients))]
     x = np.column_stack([*columns, np.eye(25)[log.item]])
     variances = np.r_[SHARED, KINDS.repeat([5, *[4] * len(PER_CONCEPT), 25])]
     exact = np.linalg.solve(x.T * weight @ x + np.diag(1 / variances), x.T @ (weight * target))
     np.testing.assert_allclose(terms.easiness(design, log.item), x @ exact, atol=1e-5)
+
+
+@pytest.mark.parametrize("dropped", [[], ["time"], ["time", "assessment"]])
+def test_a_log_taken_in_parts_gives_the_same_result(demo, monkeypatch, dropped):
+    answers = demo.drop(columns=dropped)
+    monkeypatch.setattr("kt_core.tracers.dynamic_irt.fitting.TUNING_ROWS", 500)
+    whole = make_tracer().fit(answers)
+    standing, expected = whole.standing(answers), whole.predict(answers)
+    monkeypatch.setattr("kt_core.tracers.log.PART_ROWS", 700)
+    parted = make_tracer().fit(answers)
+    pd.testing.assert_frame_equal(parted.standing(answers), standing, atol=1e-4)
+    np.testing.assert_allclose(parted.predict(answers), expected, atol=1e-4)
 
 
 def test_a_question_that_is_a_coin_toss_for_everyone_is_forecast_more_alike():

@@ -26,12 +26,13 @@ class Sheet:
         check(len(columns), MOST_COLUMNS, "columns")
         self.name, self.width = name, len(columns)
         self.height = len(columns[0]) if columns else 0
-        self._raw = columns
+        self._raw = list(columns)
         self._columns: dict[int, Texts] = {}
 
     def column(self, position: int) -> Texts:
         """Prepared on first use, since most columns of a large export are never needed."""
         if position not in self._columns:
+            self._raw[position] = _compact(self._raw[position])
             self._columns[position] = _trimmed(self._raw[position])
         return self._columns[position]
 
@@ -40,14 +41,13 @@ class Sheet:
         if self.height > SAMPLE_ROWS:
             with ThreadPoolExecutor() as pool:
                 list(pool.map(self.column, set(positions)))
+            pa.default_memory_pool().release_unused()
 
     def rows(self, rows: Ints) -> list[list[str]]:
         if not self.width or not len(rows):
             return []
-        cells = [
-            chunk for column in self._raw for chunk in column[: max(rows) + 1].take(rows).chunks
-        ]
-        texts = _trimmed(pa.chunked_array(cells))
+        taken = (column[: max(rows) + 1].take(rows).cast(pa.string()) for column in self._raw)
+        texts = _trimmed(_compact(pa.chunked_array([c for cells in taken for c in cells.chunks])))
         return texts.each(lambda values: values.to_numpy(object)).reshape(self.width, -1).T.tolist()
 
     @cached_property
@@ -70,13 +70,18 @@ def column_letter(position: int) -> str:
     return (column_letter(higher - 1) if higher else "") + chr(ord("A") + letter)
 
 
-def _trimmed(cells: pa.ChunkedArray) -> Texts:
+def _compact(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     # Finding the distinct values of a column such as timestamps would cost more than it saves.
     if len(pc.unique(cells[:SAMPLE_ROWS])) > 0.9 * SAMPLE_ROWS:
-        codes, distinct = np.arange(len(cells)), cells
+        return cells
+    return pa.chunked_array([cells.dictionary_encode().combine_chunks()])
+
+
+def _trimmed(cells: pa.ChunkedArray) -> Texts:
+    if pa.types.is_dictionary(cells.type):
+        codes, distinct = cells.chunk(0).indices.to_numpy(), cells.chunk(0).dictionary
     else:
-        encoded = cells.dictionary_encode().combine_chunks()
-        codes, distinct = encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+        codes, distinct = np.arange(len(cells)), cells
     values = pd.Series(pd.array(distinct, dtype="str"))
     plain = pc.and_(
         pc.ascii_is_printable(distinct), pc.equal(pc.ascii_trim(distinct, " '"), distinct)

@@ -32,6 +32,13 @@ class Gradebook:
         marks = self.marks[self.marks["score"].notna()]
         return as_answers(marks, self.people, self.questions)
 
+    def compact_answers(self) -> pd.DataFrame:
+        """`answers` with its text as categories, for a file so large that memory matters."""
+        tables = (self.marks[self.marks["score"].notna()], self.people, self.questions)
+        return as_answers(
+            *(t.astype(dict.fromkeys(t.select_dtypes("str"), "category")) for t in tables)
+        )
+
 
 def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFrame) -> pd.DataFrame:
     """The answers table, where `person` and `question` in `marks` are labels of the other two."""

@@ -2,7 +2,7 @@
 
 from kt_core.gradebooks.errors import GradebookError
 
-MOST_BYTES = 250 * 2**20
+MOST_BYTES = 500 * 2**20
 MOST_UNPACKED_BYTES = 500 * 2**20
 MOST_SHEET_CELLS = 20_000_000
 MOST_COLUMNS = 10_000

@@ -51,6 +51,8 @@ def read_gradebook(
     file = source if isinstance(source, File) else File.of(source)
     notes: list[str] = []
     header = _header(file, sheet, columns or {}, notes)
+    file_name = file.name
+    del file  # Its bytes can be as large as all that follows.
     header.sheet.prepare(column for columns in header.roles.values() for column in columns)
     rows = sort_rows(header, notes)
     if not len(rows.body):
@@ -87,7 +89,7 @@ def read_gradebook(
         people=people,
         questions=questions,
         marks=table.assign(concepts=tags[order].series()),
-        title=_title(file, header) if _is_unnamed_quiz(header, questions, table) else "",
+        title=_title(file_name, header) if _is_unnamed_quiz(header, questions, table) else "",
         words=scores.words,
         sheet=header.sheet.name,
     )
@@ -142,11 +144,11 @@ def _is_unnamed_quiz(header: Header, questions: pd.DataFrame, marks: pd.DataFram
     )
 
 
-def _title(file: File, header: Header) -> str:
+def _title(file_name: str, header: Header) -> str:
     """The line above the header, or the file's name without what systems add to it."""
     above = [[cell for cell in row if cell] for row in header.sheet.top[: header.row]]
     lone = [cells[0] for cells in above if len(cells) == 1]
-    stem = re.sub(FILE_NAME_ENDING, "", PurePath(file.name).stem.replace("_", " "))
+    stem = re.sub(FILE_NAME_ENDING, "", PurePath(file_name).stem.replace("_", " "))
     sheet = (
         ""
         if re.fullmatch(r"(?i)(\w+ ?\d|raw ?report.*)?", header.sheet.name)

@@ -12,6 +12,7 @@ from kt_core.gradebooks.limits import MOST_BYTES, check
 from kt_core.gradebooks.workbooks import SIGNATURES, Workbook
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
 class File(NamedTuple):

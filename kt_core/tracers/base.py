@@ -81,7 +81,7 @@ class Tracer(ABC):
 
     def fit(self, answers: pd.DataFrame, progress: Progress = lambda share: None) -> Self:
         """Learn what the class has in common, such as how hard each question is."""
-        table = tidy(answers)
+        table = tidy(answers, compact=True)
         if table.empty:
             raise ValueError("There are no answers to learn from.")
         self._fit(Log.of(table), progress)
@@ -91,7 +91,7 @@ class Tracer(ABC):
     def predict(self, answers: pd.DataFrame) -> Floats:
         """Each row's expected score, from that student's earlier rows only."""
         log = Log.of(self._checked(answers))
-        return log.in_source_order(self._predict(log))
+        return log.in_source_order(np.concatenate([self._predict(part) for part in log.parts()]))
 
     def mastery(self, answers: pd.DataFrame, as_of: When = None) -> pd.DataFrame:
         """Every student × concept: student, concept, mastery, low, high, answers.
@@ -109,20 +109,8 @@ class Tracer(ABC):
         """
         table = self._checked(answers)
         log, today = Log.of(table, known_by(table, as_of)), _day(table, as_of)
-        now, when_checked = self._standing(log, today)
-        size = len(log.students) * len(log.concepts)
-        last_day = np.full(size, np.nan)
-        np.fmax.at(last_day, log.link_cell, np.floor(log.day)[log.link_row])
-        return pd.DataFrame(
-            {
-                "student": log.students.repeat(len(log.concepts)),
-                "concept": log.concepts[np.arange(size) % len(log.concepts)],
-                **{name: values.ravel() for name, values in now._asdict().items()},
-                "answers": np.bincount(log.link_cell, minlength=size),
-                "evidence": np.bincount(log.link_cell, self._weights(log)[log.link_row], size),
-                "days_since": today - last_day,
-                **{f"checked_{k}": values.ravel() for k, values in when_checked._asdict().items()},
-            }
+        return pd.concat(
+            [self._standing_table(part, today) for part in log.parts()], ignore_index=True
         )
 
     def trajectory(self, answers: pd.DataFrame, *, overall: bool = False) -> pd.DataFrame:
@@ -131,7 +119,7 @@ class Tracer(ABC):
         `row` is the answer's position in `answers`, and `before` is the mastery just before it on
         the same day. `overall` adds each answer's Overall row.
         """
-        table = self._checked(answers)
+        table = self._checked(answers, compact=False)
         log = Log.of(table)
         before, after = self._steps(log)
         rows = log.source_row[log.link_row]
@@ -187,6 +175,23 @@ class Tracer(ABC):
         """In place of `fit`. Raises ValueError if these bytes are not this model's `saved`."""
         raise ValueError("This model is not one that can be saved.")
 
+    def _standing_table(self, log: Log, today: float) -> pd.DataFrame:
+        now, when_checked = self._standing(log, today)
+        size = len(log.students) * len(log.concepts)
+        last_day = np.full(size, np.nan)
+        np.fmax.at(last_day, log.link_cell, np.floor(log.day)[log.link_row])
+        return pd.DataFrame(
+            {
+                "student": log.students.repeat(len(log.concepts)),
+                "concept": log.concepts[np.arange(size) % len(log.concepts)],
+                **{name: values.ravel() for name, values in now._asdict().items()},
+                "answers": np.bincount(log.link_cell, minlength=size),
+                "evidence": np.bincount(log.link_cell, self._weights(log)[log.link_row], size),
+                "days_since": today - last_day,
+                **{f"checked_{k}": values.ravel() for k, values in when_checked._asdict().items()},
+            }
+        )
+
     def _cell(self, history: pd.DataFrame, concept: str, as_of: When) -> tuple[Log, int, float]:
         """One student's log, the concept's position in it, and the day."""
         table = self._checked(history)
@@ -197,10 +202,10 @@ class Tracer(ABC):
             log = replace(log, concepts=log.concepts.append(pd.Index([concept])))
         return log, log.concepts.get_loc(concept), _day(table, as_of)
 
-    def _checked(self, answers: pd.DataFrame) -> pd.DataFrame:
+    def _checked(self, answers: pd.DataFrame, *, compact: bool = True) -> pd.DataFrame:
         if not self._fitted:
             raise ValueError("This tracer has not been fitted. Call fit(answers) first.")
-        return tidy(answers)
+        return tidy(answers, compact=compact)
 
     def _weights(self, log: Log) -> Floats:
         """How many questions' worth of evidence each row is."""

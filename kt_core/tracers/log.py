@@ -1,7 +1,9 @@
 """An answers table as flat arrays, which is how every tracer reads it."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from kt_core.arrays import Flags, Floats, Ints
 
 EPOCH = pd.Timestamp(0)
 DAY = pd.Timedelta(days=1)
+PART_ROWS = 250_000
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,16 @@ class Log:
     @classmethod
     def of(cls, table: pd.DataFrame, keep: Flags | None = None) -> Self:
         """Encode a tidy table. Rows outside `keep` are dropped, but their names stay known."""
-        student, students = pd.factorize(table["student"], sort=True)
-        item, items = pd.factorize(table["item"], sort=True)
-        assessment, assessments = pd.factorize(
-            table["assessment"].mask(table["assessment"] == ""), sort=True
-        )
+        student, students = _coded(table["student"], slice(None))
         rows = np.argsort(student, kind="stable")
         if keep is not None:
             rows = rows[keep[rows]]
-        days = ((filled_times(table) - EPOCH) / DAY).to_numpy()[rows]
-        spelling, spellings = pd.factorize(table["concepts"])
-        tidied = pd.Index([";".join(split_concepts(cell)) for cell in spellings], dtype="str")
-        tag_set, tag_sets = pd.factorize(tidied, sort=True)
-        tag_set = tag_set[spelling[rows]]
+        student = student[rows]
+        day = ((filled_times(table) - EPOCH) / DAY).to_numpy()[rows]
+        day = pd.Series(day, copy=False).groupby(student).cummax().to_numpy(copy=True)
+        item, items = _coded(table["item"], rows)
+        assessment, assessments = _coded(table["assessment"], rows, lambda title: title or None)
+        tag_set, tag_sets = _coded(table["concepts"], rows, lambda c: ";".join(split_concepts(c)))
         concepts, link_starts, link_concept = _links(tag_sets, tag_set)
         return cls(
             students=students,
@@ -70,14 +70,14 @@ class Log:
             concepts=concepts,
             assessments=assessments,
             tag_sets=tag_sets,
-            starts=_starts(np.bincount(student[rows], minlength=len(students))),
+            starts=_starts(np.bincount(student, minlength=len(students))),
             source_row=rows,
-            item=item[rows],
+            item=item,
             tag_set=tag_set,
-            assessment=assessment[rows],
+            assessment=assessment,
             score=table["score"].to_numpy()[rows],
             points=table["points"].to_numpy()[rows],
-            day=pd.Series(days).groupby(student[rows]).cummax().to_numpy(copy=True),
+            day=day,
             fully_dated=bool(table["time"].notna().all()),
             link_starts=link_starts,
             link_concept=link_concept,
@@ -106,13 +106,23 @@ class Log:
 
     def select(self, students: Ints) -> Self:
         """The log of just these students, who may repeat."""
-        row_counts = np.diff(self.starts)[students]
-        rows = _ranges(self.starts[students], row_counts)
-        link_counts = np.diff(self.link_starts)[rows]
+        rows = _ranges(self.starts[students], np.diff(self.starts)[students])
+        first_links = self.link_starts[rows]
+        links = _ranges(first_links, self.link_starts[rows + 1] - first_links)
+        return self._taken(students, rows, links)
+
+    def parts(self) -> Iterator[Self]:
+        """Runs of whole students, of about `PART_ROWS` rows, which share this log's memory."""
+        cuts = np.flatnonzero(np.diff(self.starts[:-1] // PART_ROWS)) + 1
+        for first, end in pairwise([0, *cuts, len(self.students)]):
+            rows = self.starts[[first, end]]
+            yield self._taken(slice(first, end), slice(*rows), slice(*self.link_starts[rows]))
+
+    def _taken(self, students: Ints | slice, rows: Ints | slice, links: Ints | slice) -> Self:
         return replace(
             self,
             students=self.students[students],
-            starts=_starts(row_counts),
+            starts=_starts(np.diff(self.starts)[students]),
             source_row=self.source_row[rows],
             item=self.item[rows],
             tag_set=self.tag_set[rows],
@@ -120,9 +130,19 @@ class Log:
             score=self.score[rows],
             points=self.points[rows],
             day=self.day[rows],
-            link_starts=_starts(link_counts),
-            link_concept=self.link_concept[_ranges(self.link_starts[rows], link_counts)],
+            link_starts=_starts(self.link_starts[1:][rows] - self.link_starts[:-1][rows]),
+            link_concept=self.link_concept[links],
         )
+
+
+def _coded(
+    texts: pd.Series, rows: Ints | slice, tidied: Callable[[str], str | None] | None = None
+) -> tuple[Ints, pd.Index]:
+    """These rows as positions in the sorted distinct texts, or -1 where `tidied` gives None."""
+    spelling, spellings = pd.factorize(texts, use_na_sentinel=False)
+    spellings = spellings.astype("str").fillna("")
+    codes, names = pd.factorize(spellings.map(tidied) if tidied else spellings, sort=True)
+    return codes[spelling[rows]], names.astype("str")
 
 
 def _links(tag_sets: pd.Index, tag_set: Ints) -> tuple[pd.Index, Ints, Ints]:
@@ -140,4 +160,6 @@ def _starts(counts: Ints) -> Ints:
 
 def _ranges(firsts: Ints, counts: Ints) -> Ints:
     """The ranges first, first + 1, ... of the given lengths, end to end."""
-    return np.repeat(firsts - _starts(counts)[:-1], counts) + np.arange(counts.sum())
+    ranges = np.repeat(firsts - _starts(counts)[:-1], counts)
+    ranges += np.arange(len(ranges))
+    return ranges

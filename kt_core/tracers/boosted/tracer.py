@@ -19,7 +19,6 @@ from kt_core.tracers.boosted.patterns import Patterns
 from kt_core.tracers.boosted.trees import Correction
 from kt_core.tracers.dynamic_irt.filter import run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
-from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.dynamic_irt.tracer import DynamicIRT, estimates
 from kt_core.tracers.log import Log
 from kt_core.wording import count, percent
@@ -61,7 +60,7 @@ class Boosted(DynamicIRT):
         self.patterns_, features[:, PATTERN_COLUMNS] = Patterns.fit(log, features, weight, fold)
         position = np.arange(len(log.item)) - log.starts[log.student]
         held_out = position >= (1 - HELD_OUT) * np.diff(log.starts)[log.student]
-        self.correction_ = Correction.fit(features, log.score, weight, held_out)
+        self.correction_ = Correction.fit(features, log, weight, held_out)
         asked = pd.DataFrame(features[log.link_row, QUESTION_COLUMNS])
         self.usual_question_ = asked.groupby(log.link_concept).median().set_axis(log.concepts)
 
@@ -80,7 +79,7 @@ class Boosted(DynamicIRT):
         for number in np.unique(fold):
             own, others = (log.select(np.flatnonzero(f)) for f in (fold == number, fold != number))
             alone = not len(others.students)
-            model = self.model_ if alone else fit_model(others, spacing_of(others), dynamics)
+            model = self.model_ if alone else fit_model(others, dynamics)
             features[fold[log.student] == number] = answer_features(own, model)
             progress((number + 1) / (FOLDS + 1))
         return features

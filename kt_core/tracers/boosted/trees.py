@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from kt_core.arrays import Flags, Floats
+from kt_core.arrays import Flags, Floats, Ints
+from kt_core.tracers.log import Log
 
 SETTINGS = {
     "learning_rate": 0.06,
@@ -21,9 +22,9 @@ MOST_TREES = 400
 PATIENCE = 15
 FEWEST_ROWS = 100
 """With fewer held-out answers than this, nothing could show that trees help."""
-CAUTION = 5.0
-"""The trees count for nothing until their gain is this many standard errors. It is high because
-a class's answers to one question are not independent."""
+CAUTION = 4.5
+"""The trees count for nothing until their gain is this many standard errors. Answers to one
+question are not independent, so the errors are over questions."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Correction:
     share: float = 0.0
 
     @classmethod
-    def fit(cls, features: Floats, score: Floats, weight: Floats, held_out: Flags) -> Self:
+    def fit(cls, features: Floats, log: Log, weight: Floats, held_out: Flags) -> Self:
         """The first feature is the default's log-odds, and `weight` is the evidence weight.
 
         scikit-learn's classifier takes neither an offset nor partial marks. So the trees are a
@@ -42,7 +43,7 @@ class Correction:
             return cls()
         expected = expit(features[:, 0])
         coin = expected * (1 - expected)
-        data = features, (score - expected) / coin, weight * coin
+        data = features, (log.score - expected) / coin, weight * coin
         x, step, precision = (values[held_out] for values in data)
         trial = HistGradientBoostingRegressor(
             max_iter=MOST_TREES, early_stopping=True, n_iter_no_change=PATIENCE, **SETTINGS
@@ -52,7 +53,7 @@ class Correction:
             y_val=step,
             sample_weight_val=precision,
         )
-        if not (share := earned_share(trial.predict(x), step, precision)):
+        if not (share := earned_share(trial.predict(x), step, precision, log.item[held_out])):
             return cls()
         trees = HistGradientBoostingRegressor(
             max_iter=trial.n_iter_, early_stopping=False, **SETTINGS
@@ -66,10 +67,9 @@ class Correction:
         return self.share * self.trees.predict(features)
 
 
-def earned_share(proposed: Floats, step: Floats, precision: Floats) -> float:
-    """The weighted slope of `step` on `proposed`, shrunk by its own noise and kept from 0 to 1."""
-    gains = precision * proposed * step
-    gain, noise = gains.sum(), CAUTION * np.linalg.norm(gains)
-    if gain <= noise:
+def earned_share(proposed: Floats, step: Floats, precision: Floats, item: Ints) -> float:
+    """The weighted slope of `step` on `proposed`, up to 1, or 0 if it could be chance."""
+    gains = np.bincount(item, precision * proposed * step)
+    if gains.sum() <= CAUTION * np.linalg.norm(gains):
         return 0.0
-    return float(min(gain / (precision @ proposed**2) * (1 - (noise / gain) ** 2), 1))
+    return float(min(gains.sum() / (precision @ proposed**2), 1))

@@ -5,6 +5,7 @@ got easier. So mastery is pinned to the questions actually set: at each *stage* 
 level makes the class's mean mastery equal its recent mean score.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +18,7 @@ from kt_core.arrays import Floats, Ints
 from kt_core.ordering import class_order
 from kt_core.tracers.dynamic_irt.design import PER_CONCEPT
 from kt_core.tracers.dynamic_irt.filter import flattening
-from kt_core.tracers.dynamic_irt.spacing import UNDATED_GAP, Spacing
+from kt_core.tracers.dynamic_irt.spacing import UNDATED_GAP, Spacing, spacing_of
 from kt_core.tracers.log import Log
 
 HALVING_QUESTIONS = 4.0
@@ -31,6 +32,9 @@ QUESTION_MIX = 0.1
 MOST_LAG = 0.1
 """The most variance that a level gains from having moved the same way twice running."""
 
+Followed = tuple[Spacing, Floats, Floats]
+"""With each row's evidence weight, and per link the student's own terms after it."""
+
 
 @dataclass(frozen=True)
 class Calendar:
@@ -42,18 +46,30 @@ class Calendar:
     """Per question: where the class usually first meets it, on Overall (0) and on its tags (1)."""
 
     @classmethod
-    def fit(cls, log: Log, spacing: Spacing) -> Self:
-        named = log.assessment >= 0
-        titles = log.assessments[class_order(log.student[named], log.assessment[named])]
+    def fit(cls, log: Log) -> Self:
+        sittings = (np.diff(log.assessment, prepend=-1) != 0) & (log.assessment >= 0)
+        sittings[log.starts[:-1]] = log.assessment[log.starts[:-1]] >= 0
+        rows = np.flatnonzero(sittings)
+        student = np.searchsorted(log.starts, rows, side="right") - 1
+        titles = log.assessments[class_order(student, log.assessment[rows])]
         order = pd.Series(np.arange(len(titles)), index=titles)
         # Undated quizzes would all land on one borrowed day, so their order says more.
         dated = log.fully_dated or (order.empty and bool(np.isfinite(log.day).any()))
         calendar = cls(dated, order, pd.DataFrame(columns=[0, 1]))
-        first = ~spacing.repeated[log.link_row]
-        key = 2 * log.item[log.link_row] + (log.link_concept > 0)
-        usual = pd.Series(calendar.place(log, spacing)[first]).groupby(key[first]).median()
-        usual = np.floor(usual.reindex(range(2 * len(log.items))).to_numpy().reshape(-1, 2))
-        return cls(calendar.dated, order, pd.DataFrame(usual, index=log.items))
+        tries = pd.concat(map(calendar._first_tries, log.parts())).groupby(level=0).sum()
+        key, place = _unpacked(tries.index.to_numpy())
+        past_half = 2 * tries.groupby(key).cumsum() >= tries.groupby(key).transform("sum")
+        usual = np.full(2 * len(log.items), np.nan)
+        np.fmin.at(usual, key[past_half], place[past_half])
+        return cls(dated, order, pd.DataFrame(usual.reshape(-1, 2), index=log.items))
+
+    def _first_tries(self, log: Log) -> pd.Series:
+        """How many there are at each place, of each question on Overall and on its tags."""
+        spacing = spacing_of(log)
+        place = self.place(log, spacing)
+        key = _packed(2 * log.item[log.link_row] + (log.link_concept > 0), place)
+        first = ~spacing.repeated[log.link_row] & ~np.isnan(place)
+        return pd.Series(key[first]).value_counts(sort=False)
 
     def place(self, log: Log, spacing: Spacing) -> Floats:
         """Per link. A first try goes where the class met the question, however late it was sat."""
@@ -82,21 +98,16 @@ class ClassLevels:
     variance: Floats
 
     @classmethod
-    def fit(cls, log: Log, spacing: Spacing, weight: Floats, standing: Floats) -> Self:
-        """`weight` is per row; `standing` is per link, the student's own terms after it."""
-        calendar = Calendar.fit(log, spacing)
-        place = calendar.place(log, spacing)
-        place = np.nan_to_num(place, nan=np.nanmax(place))
-        place_index, places = pd.factorize(place, sort=True)
-        stage, keys = pd.factorize(log.link_concept * len(places) + place_index, sort=True)
+    def fit(cls, log: Log, follow: Callable[[Log], Followed]) -> Self:
+        calendar = Calendar.fit(log)
+        found = pd.concat(_stage_sums(part, calendar, *follow(part)) for part in log.parts())
+        concept, place = _unpacked(found.index.to_numpy())
+        place_index, places = pd.factorize(np.nan_to_num(place, nan=np.nanmax(place)), sort=True)
+        found = found.groupby(concept * len(places) + place_index).sum()
+        keys, sums = found.index.to_numpy(), found.to_numpy()[:, :4]
         concept, at = np.divmod(keys, len(places))
-        weight, score = weight[log.link_row], log.score[log.link_row]
-        standing = _last_in_stage(standing, stage, log.link_starts[log.starts])
-        sums = np.column_stack(
-            [np.bincount(stage, weight * x) for x in (1.0, score, standing, standing**2)]
-        )
 
-        takers = np.bincount(log.link_concept, spacing.practice == 0)
+        takers = np.bincount(concept, found[4])
         questions = sums[:, 0] / takers[concept]
         if calendar.dated or len(calendar.assessment_order):
             gap = np.maximum(np.diff(places[at], prepend=0), 0)
@@ -131,6 +142,28 @@ class ClassLevels:
         place = np.searchsorted(self.places, self.calendar.place(log, spacing), side="right") - 1
         stage = np.searchsorted(self.keys, lowest[log.link_concept] + place, side="right") - 1
         return np.maximum(stage, first[log.link_concept]), first
+
+
+def _stage_sums(
+    log: Log, calendar: Calendar, spacing: Spacing, weight: Floats, standing: Floats
+) -> pd.DataFrame:
+    """By concept and place: the weighted sums of 1, score, standing and its square, and the
+    number of students who are new to the concept."""
+    stage, keys = pd.factorize(_packed(log.link_concept, calendar.place(log, spacing)))
+    standing = _last_in_stage(standing, stage, log.link_starts[log.starts])
+    weight, score = weight[log.link_row], log.score[log.link_row]
+    columns = [*(weight * x for x in (1.0, score, standing, standing**2)), spacing.practice == 0]
+    return pd.DataFrame(np.column_stack([np.bincount(stage, x) for x in columns]), index=keys)
+
+
+def _packed(code: Ints, place: Floats) -> Ints:
+    """One number that sorts by both. A place is a whole number or NaN."""
+    return code * 2**32 + np.nan_to_num(place + 2**31).astype(np.int64)
+
+
+def _unpacked(keys: Ints) -> tuple[Ints, Floats]:
+    code, place = np.divmod(keys, 2**32)
+    return code, np.where(place > 0, place - 2.0**31, np.nan)
 
 
 @njit(cache=True, nogil=True)

@@ -20,13 +20,18 @@ class Discrimination:
     by_tag_set: Floats
     """Each ends with a 0, for a name that the fit did not see."""
 
+    @staticmethod
+    def sums(log: Log, predicted: Floats, own: Floats, weight: Floats) -> Floats:
+        """Each question's gradient and curvature. `own` is the student's part of `predicted`."""
+        expected = expit(predicted)
+        per_row = (log.score - expected, own * expected * (1 - expected))
+        return np.array([np.bincount(log.item, weight * own * x, len(log.items)) for x in per_row])
+
     @classmethod
-    def fit(cls, log: Log, predicted: Floats, own: Floats, weight: Floats) -> Self:
-        """One Newton step. Per row, `own` is the student's part of the `predicted` log-odds."""
-        expected, items, sets = expit(predicted), len(log.items), len(log.tag_sets)
-        gradient = np.bincount(log.item, weight * own * (log.score - expected), items)
-        curvature = np.bincount(log.item, weight * own**2 * expected * (1 - expected), items)
-        tag_set = np.zeros(items, np.int64)
+    def fit(cls, log: Log, sums: Floats) -> Self:
+        """One Newton step."""
+        (gradient, curvature), sets = sums, len(log.tag_sets)
+        tag_set = np.zeros(len(log.items), np.int64)
         np.maximum.at(tag_set, log.item, log.tag_set)
         left = 1 / (1 + PER_QUESTION * curvature)
         by_tag_set = np.bincount(tag_set, left * gradient, sets) / (

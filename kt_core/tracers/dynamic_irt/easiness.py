@@ -1,7 +1,8 @@
 """The class terms: how easy each answer should be for a typical student, as a ridge regression."""
 
 from dataclasses import dataclass
-from typing import Self
+from operator import add
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -16,12 +17,41 @@ from kt_core.tracers.dynamic_irt.design import (
     cross_products,
     weighted_sum,
 )
+from kt_core.tracers.log import Log
 
 QUESTION = 1.15
 """The prior variance of a question's own easiness, in log-odds."""
 PRIOR_WEIGHT = 15.0
 """How many well-measured terms of a kind it takes to move their variance halfway from the prior."""
 KINDS = np.array([COMBINATION, *PER_CONCEPT, QUESTION])
+
+
+class Sums(NamedTuple):
+    """All that the regression needs of some answers: `cross_products`, then Q'WQ and Q'W target."""
+
+    square: sparse.csr_array
+    mixed: sparse.csr_array
+    right: Floats
+    information: Floats
+    pull: Floats
+    sizes: tuple[int, ...]
+    """How many terms there are of each of the `KINDS`."""
+
+    @classmethod
+    def of(cls, design: Design, log: Log, variant: Ints, target: Floats, weight: Floats) -> Self:
+        square, mixed, right = cross_products(design, log.item, variant, target, weight)
+        columns, items = len(right), len(log.items)
+        return cls(
+            sparse.csr_array(square, shape=(columns, columns)),
+            sparse.csr_array(mixed, shape=(items, columns)),
+            right,
+            np.bincount(log.item, weight, items),
+            np.bincount(log.item, weight * target, items),
+            (design.sets, *[design.concepts] * len(PER_CONCEPT), items),
+        )
+
+    def plus(self, other: Self) -> Self:
+        return self._make([*map(add, self[:-1], other[:-1]), self.sizes])
 
 
 @dataclass(frozen=True)
@@ -48,23 +78,16 @@ class ClassTerms:
         """Per row. `item` is -1 for a question that the fit did not see."""
         return weighted_sum(design, self.coefficients) + np.append(self.questions, 0)[item]
 
-    def refitted(
-        self, design: Design, item: Ints, variant: Ints, target: Floats, weight: Floats
-    ) -> Self:
+    def refitted(self, sums: Sums) -> Self:
         """Weighted ridge regression on the easiness that each answer points to.
 
         An answer has one question, so the questions' terms are eliminated in closed form.
         """
-        columns, items = len(self.coefficients), len(self.questions)
-        sizes = [design.sets, *[design.concepts] * len(PER_CONCEPT), items]
-        kind = np.repeat(np.arange(len(KINDS)), sizes)
+        square, mixed, right, information, pull, sizes = sums
+        columns, kind = len(right), np.repeat(np.arange(len(KINDS)), sizes)
         prior = 1 / np.concatenate([SHARED, self.variances[kind]])
-        square, mixed, right = cross_products(design, item, variant, target, weight)
-        mixed = sparse.csr_array(mixed, shape=(items, columns))
-        information, pull = (np.bincount(item, w, items) for w in (weight, weight * target))
         doubt = 1 / (information + prior[columns:])
-        left = sparse.csr_array(square, shape=(columns, columns))
-        left -= mixed.T @ (sparse.diags_array(doubt) @ mixed)
+        left = square - mixed.T @ (sparse.diags_array(doubt) @ mixed)
         hessian = left + sparse.diags_array(prior[:columns])
         coefficients, _ = cg(
             hessian,

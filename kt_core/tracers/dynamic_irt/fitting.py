@@ -1,6 +1,7 @@
 """Fit the class terms, the evidence weights and the dynamics, each in turn given the others."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,10 @@ from kt_core.arrays import Floats
 from kt_core.tracers.dynamic_irt import tuning
 from kt_core.tracers.dynamic_irt.design import PER_CONCEPT, Design
 from kt_core.tracers.dynamic_irt.discrimination import Discrimination
-from kt_core.tracers.dynamic_irt.easiness import ClassTerms
+from kt_core.tracers.dynamic_irt.easiness import ClassTerms, Sums
 from kt_core.tracers.dynamic_irt.filter import Dynamics, Filtered, Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.spacing import Spacing, spacing_of
-from kt_core.tracers.dynamic_irt.weights import EvidenceWeights, grain_of
+from kt_core.tracers.dynamic_irt.weights import EvidenceWeights, Marking
 from kt_core.tracers.log import Log
 
 OPENING_ROUNDS = 2
@@ -46,8 +47,8 @@ class Model:
     weights: EvidenceWeights
     dynamics: Dynamics
 
-    def questions(self, log: Log, spacing: Spacing | None = None) -> Questions:
-        design = Design.of(log, spacing or spacing_of(log), self.tag_sets, self.concepts)
+    def questions(self, log: Log) -> Questions:
+        design = Design.of(log, spacing_of(log), self.tag_sets, self.concepts)
         item = self.items.get_indexer(log.items)[log.item]
         doubt = 1 / (np.append(self.terms.information, 0) + 1 / self.terms.question_variance)
         new_concept = ~log.concepts.isin(self.weights.by_concept.index)
@@ -64,45 +65,78 @@ class Model:
         return filtered.predicted + (steepness - 1) * own
 
 
-def fit_model(log: Log, spacing: Spacing, known: Dynamics | None = None) -> Model:
-    """The dynamics are tuned unless they are `known`."""
-    design = Design.of(log, spacing, log.tag_sets, log.concepts)
-    variant = pd.factorize(log.item * len(log.tag_sets) + log.tag_set)[0]
-    terms, dynamics = ClassTerms.prior(design, len(log.items)), known or tuning.PRIOR
-    no_doubt, grain = np.zeros(len(log.concepts)), grain_of(log)
-    sample = log.select(np.arange(0, len(log.students), -(-len(log.score) // TUNING_ROWS)))
-    sample_spacing, sampled = spacing_of(sample), np.isin(log.source_row, sample.source_row)
+class _Part:
+    """Some students' rows, with the fit's latest view of each. Parts keep the memory small."""
 
-    easiness, log_odds = np.zeros((2, len(log.score)))
-    variance = np.full(len(log.score), dynamics.spread)
-    for round_ in range(1 - OPENING_ROUNDS, ROUNDS + 1):
-        expected, scale = expit(log_odds), flattening(variance)
+    def __init__(self, log: Log, dynamics: Dynamics) -> None:
+        self.log, self.design = log, Design.of(log, spacing_of(log), log.tag_sets, log.concepts)
+        self.variant = pd.factorize(log.item * len(log.tag_sets) + log.tag_set)[0].astype(np.int32)
+        self.easiness, self.log_odds = np.zeros(len(log.item)), np.zeros(len(log.item))
+        self.variance = np.full(len(log.item), dynamics.spread)
+
+    def coins(self) -> Floats:
+        """Per question: the summed variance of right-or-wrong answers whose chance is known."""
+        expected = expit(self.log_odds)
+        coin = expected * (1 - expected) * (1 - tuning.explained_share(expected, self.variance))
+        return np.bincount(self.log.item, coin, len(self.log.items))
+
+    def evidence(self, weight: Floats) -> tuple[Floats, Floats]:
+        """The easiness that each answer points to, and how precisely."""
+        expected, scale = expit(self.log_odds), flattening(self.variance)
         coin = expected * (1 - expected)
-        unexplained = coin * (1 - tuning.explained_share(expected, variance))
-        weights = EvidenceWeights.fit(log, unexplained, grain)
-        weight = weights.of(log)
-        target = easiness + (log.score - expected) / (scale * coin)
-        precision = scale**2 * coin / tuning.dispersion(expected, variance, weight)
-        terms = terms.refitted(design, log.item, variant, target, precision)
-        if round_ == ROUNDS:
-            break
-        easiness = terms.easiness(design, log.item)
-        if round_ < 0:
-            log_odds = scale * easiness
-            continue
-        # Leave each answer out of its own question's easiness. A question that one student
-        # saw would otherwise just memorise that answer.
+        precision = scale**2 * coin / tuning.dispersion(expected, self.variance, weight)
+        return self.easiness + (self.log.score - expected) / (scale * coin), precision
+
+    def sums(self, weights: EvidenceWeights) -> Sums:
+        target, precision = self.evidence(weights.of(self.log))
+        return Sums.of(self.design, self.log, self.variant, target, precision)
+
+    def follow_class(self, terms: ClassTerms) -> None:
+        self.easiness = terms.easiness(self.design, self.log.item)
+        self.log_odds = flattening(self.variance) * self.easiness
+
+    def questions(self, terms: ClassTerms, weights: EvidenceWeights) -> Questions:
+        """Each answer is left out of its own question's easiness. A question that one student
+        saw would otherwise just memorise that answer."""
+        log, weight = self.log, weights.of(self.log)
+        target, precision = self.evidence(weight)
+        easiness = terms.easiness(self.design, log.item)
         doubt = 1 / (terms.information[log.item] - precision + 1 / terms.question_variance)
-        easiness -= doubt * precision * (target - easiness)
-        per_row = (easiness, doubt, weight)
-        of_sample = tuple(values[sampled] for values in per_row)
-        dynamics = known or tuning.tuned(
-            questions_of(sample, sample_spacing, of_sample, no_doubt), sample.score, dynamics
-        )
-        questions = questions_of(log, spacing, per_row, no_doubt)
-        log_odds, variance = run_filter(questions, log.score, dynamics)[:2]
-    own = _own_part(easiness, log_odds, variance)
-    discrimination = Discrimination.fit(log, log_odds, own, weight)
+        per_row = (easiness - doubt * precision * (target - easiness), doubt, weight)
+        return questions_of(log, self.design.spacing, per_row, np.zeros(len(log.concepts)))
+
+    def follow_students(self, questions: Questions, dynamics: Dynamics) -> None:
+        self.easiness = questions.easiness
+        self.log_odds, self.variance = run_filter(questions, self.log.score, dynamics)[:2]
+
+    def telling(self, weights: EvidenceWeights) -> Floats:
+        own = _own_part(self.easiness, self.log_odds, self.variance)
+        return Discrimination.sums(self.log, self.log_odds, own, weights.of(self.log))
+
+
+def fit_model(log: Log, known: Dynamics | None = None) -> Model:
+    """The dynamics are tuned unless they are `known`."""
+    dynamics, marking = known or tuning.PRIOR, Marking.of(log)
+    parts = [_Part(part, dynamics) for part in log.parts()]
+    terms, sample = ClassTerms.prior(parts[0].design, len(log.items)), parts[0]
+    if len(log.item) > TUNING_ROWS:
+        every = -(-len(log.item) // TUNING_ROWS)
+        sample = _Part(log.select(np.arange(0, len(log.students), every)), dynamics)
+    followed = parts if sample is parts[0] else [*parts, sample]
+
+    for round_ in range(1 - OPENING_ROUNDS, ROUNDS + 1):
+        weights = marking.weights(sum(part.coins() for part in parts))
+        terms = terms.refitted(reduce(Sums.plus, (part.sums(weights) for part in parts)))
+        if round_ < 0:
+            for part in followed:
+                part.follow_class(terms)
+        elif round_ < ROUNDS:
+            if not known:
+                questions = sample.questions(terms, weights)
+                dynamics = tuning.tuned(questions, sample.log.score, dynamics)
+            for part in followed:
+                part.follow_students(part.questions(terms, weights), dynamics)
+    discrimination = Discrimination.fit(log, sum(part.telling(weights) for part in parts))
     return Model(log.tag_sets, log.concepts, log.items, terms, discrimination, weights, dynamics)
 
 

@@ -58,7 +58,8 @@ def _measure(
     items: int,
 ) -> tuple:
     links = len(link_concept)
-    practice, between, days = np.zeros(links), np.zeros(links), np.zeros(links)
+    practice, between = np.zeros(links, np.float32), np.zeros(links, np.float32)
+    days = np.zeros(links, np.float32)
     moved_on, repeated = np.zeros(links, np.bool_), np.zeros(len(item), np.bool_)
     last_link, last_row = np.full(concepts, -1), np.full(items, -1)
     last_sitting, last_clock = np.zeros(concepts), np.zeros(concepts)
@@ -85,4 +86,4 @@ def _measure(
                     between[link] = max(sitting - last_sitting[k] - 1, 0)
                     days[link] = clock - last_clock[k]
                 last_link[k], last_sitting[k], last_clock[k] = link, sitting, clock
-    return practice, moved_on, np.log1p(between), np.log1p(24 * days), days, repeated
+    return practice, moved_on, np.log1p(between), np.log1p(np.float32(24) * days), days, repeated

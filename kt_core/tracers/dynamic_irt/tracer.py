@@ -6,12 +6,11 @@ from scipy.special import expit, ndtri
 
 from kt_core.arrays import Floats
 from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
-from kt_core.tracers.dynamic_irt.class_level import ClassLevels
+from kt_core.tracers.dynamic_irt.class_level import ClassLevels, Followed
 from kt_core.tracers.dynamic_irt.describing import describe, parts_of, student_terms
 from kt_core.tracers.dynamic_irt.filter import Questions, flattening, run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
 from kt_core.tracers.dynamic_irt.readout import Reading, Scale, read_mastery, read_variants
-from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.log import Log
 
 
@@ -30,18 +29,17 @@ class DynamicIRT(Tracer):
         return describe(self.model_, self.steepness_)
 
     def _fit(self, log: Log, progress: Progress) -> None:
-        spacing = spacing_of(log)
-        self.model_ = fit_model(log, spacing)
-        questions = self.model_.questions(log, spacing)
+        self.model_ = fit_model(log)
+        dynamics = self.model_.dynamics
+        passing = dynamics.memory + dynamics.form + dynamics.recent
+        self.steepness_ = float(flattening(self.model_.terms.question_variance + passing))
+        self.levels_ = ClassLevels.fit(log, self._follow)
+
+    def _follow(self, log: Log) -> Followed:
+        questions = self.model_.questions(log)
         filtered = run_filter(questions, log.score, self.model_.dynamics)
         own = filtered.intercept + filtered.loading * filtered.general[log.link_row]
-        passing = (
-            self.model_.dynamics.memory + self.model_.dynamics.form + self.model_.dynamics.recent
-        )
-        self.steepness_ = float(flattening(self.model_.terms.question_variance + passing))
-        self.levels_ = ClassLevels.fit(
-            log, questions.spacing, questions.weight, self.steepness_ * own
-        )
+        return questions.spacing, questions.weight, self.steepness_ * own
 
     def _predict(self, log: Log) -> Floats:
         questions = self.model_.questions(log)

@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from kt_core.arrays import Floats
+from kt_core.arrays import Floats, Ints
 from kt_core.tracers.log import Log
 
 MOST = 12.0
@@ -28,20 +29,6 @@ class EvidenceWeights:
     by_item: pd.DataFrame
     """The `answers` seen, and the `noise` that they show."""
     by_concept: pd.Series
-
-    @classmethod
-    def fit(cls, log: Log, coin_variance: Floats, grain: Floats) -> Self:
-        """`coin_variance` is each row's expected p(1 - p), and `grain` comes from `grain_of`."""
-        answers, middling, coins = (
-            np.bincount(log.item, values, len(log.items))
-            for values in (None, log.score * (1 - log.score), coin_variance)
-        )
-        noise = np.clip(1 - middling / np.where(answers > 0, coins, 1), grain, 1)
-        by_item = pd.DataFrame({"answers": answers, "noise": noise}, index=log.items)
-        links = np.bincount(log.link_concept)
-        total = np.bincount(log.link_concept, noise[log.item].repeat(np.diff(log.link_starts)))
-        met = np.flatnonzero(links)
-        return cls(by_item, pd.Series(total[met] / links[met], index=log.concepts[met]))
 
     @property
     def typical(self) -> float:
@@ -62,7 +49,39 @@ class EvidenceWeights:
         return (answers + PRIOR_ANSWERS)[log.item] / (seen + PRIOR_ANSWERS * prior)
 
 
-def grain_of(log: Log) -> Floats:
+@dataclass(frozen=True)
+class Marking:
+    """What a log's scores show of how finely each question is marked."""
+
+    log: Log
+    answers: Ints
+    middling: Floats
+    """The sum of y(1 - y)."""
+    grain: Floats
+    links: sparse.csr_array
+    """Concepts × questions: the answers that join them."""
+
+    @classmethod
+    def of(cls, log: Log) -> Self:
+        items, shape = len(log.items), (len(log.concepts), len(log.items))
+        links = sum(
+            sparse.csr_array(
+                (np.ones(len(p.link_row)), (p.link_concept, p.item[p.link_row])), shape
+            )
+            for p in log.parts()
+        )
+        middling = np.bincount(log.item, log.score * (1 - log.score), items)
+        return cls(log, np.bincount(log.item, minlength=items), middling, _grain(log), links)
+
+    def weights(self, coins: Floats) -> EvidenceWeights:
+        """`coins` is the sum of each question's expected p(1 - p)."""
+        noise = np.clip(1 - self.middling / np.where(self.answers > 0, coins, 1), self.grain, 1)
+        by_item = pd.DataFrame({"answers": self.answers, "noise": noise}, index=self.log.items)
+        by_concept = pd.Series(self.links @ noise, self.log.concepts) / self.links.sum(axis=1)
+        return EvidenceWeights(by_item, by_concept.dropna())
+
+
+def _grain(log: Log) -> Floats:
     """Each question's least possible noise: one marked in quarters is worth four at most."""
     grain = np.ones(len(log.items))
     partial = np.flatnonzero((log.score > 0) & (log.score < 1))
