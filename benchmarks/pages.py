@@ -1,92 +1,137 @@
-"""Seconds from click to drawn in Chromium, and the server's memory: python -m benchmarks.pages
+"""Seconds from click to drawn in Chromium, beside a bare app: python -m benchmarks.pages
 
-It needs the test extra, `chromium` on PATH, and Linux.
+The bare app shows the same text, tables and figures, recorded beforehand, under the same server
+settings. `first` is a page's first visit, and `again` the median of later ones. Every heatmap
+click is on a new cell. It needs the test extra, `chromium` on PATH, and Linux.
 """
 
+import argparse
+import json
+import os
 import shutil
-import socket
-import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
+from streamlit.testing.v1 import AppTest
 
-from benchmarks.speed import COMMAND
-from benchmarks.timing import SIZES, simulated
-from kt_core.gradebooks.export import to_csv
+from benchmarks.serving import MASTERYMAP, link_to, memory, served
+from benchmarks.timing import SIZES, save, simulated
+from dashboard import navigation
+from dashboard.store import Store
 
-DRAWN = {
-    "Trajectories": ".barlayer .point",
-    "Tags": "[data-testid=stDataFrame] canvas",
-    "Heatmap": ".heatmaplayer image",
-}
-EXPLAINED = "[aria-label^=LIME] .barlayer .point"
-
-
-def journey(page: Page, path: Path) -> dict[str, float]:
-    times: dict[str, list[float]] = {}
-
-    def timed(name: str, act: Callable[[], object], drawn: str) -> None:
-        start = time.perf_counter()
-        act()
-        page.wait_for_function("drawn => document.querySelector(drawn)", arg=drawn)
-        times.setdefault(name, []).append(time.perf_counter() - start)
-        page.wait_for_selector("[data-test-script-state=notRunning]")
-        time.sleep(0.5)
-
-    upload = page.locator("input[type=file]").first
-    page.get_by_text("Just looking?").wait_for()
-    timed(
-        "upload to preview", lambda: upload.set_input_files(path), "[data-testid=stMarkdown] strong"
-    )
-    save = page.get_by_role("button", name="Save and open")
-    save.wait_for()
-    timed("save to first heatmap", save.click, DRAWN["Heatmap"])
-    for visit in range(6):
-        box = page.locator(".textpoint").nth(45 + visit).bounding_box() or {"x": 0, "y": 0}
-        page.mouse.move(box["x"] + 2, box["y"] + 4)
-        page.wait_for_selector(".hovertext")
-        name = "cell to explanation" + ("" if visit else ", first")
-        timed(name, partial(page.mouse.click, box["x"] + 2, box["y"] + 4), EXPLAINED)
-        for name, drawn in DRAWN.items():
-            timed(name, page.get_by_test_id("stTopNavLink").filter(has_text=name).click, drawn)
-    return {name: median(values) for name, values in times.items()}
+ROOT = Path(__file__).parents[1]
+OURS = (*MASTERYMAP, "--no-browser", "--data-dir", ".", "--port")
+BARE = (sys.executable, "-m", "streamlit", "run", "bare.py", "--server.headless=1", "--server.port")
+TITLES = {name: t for pages in navigation.MENU.values() for name, (t, _) in pages.items()}
+TEXT = ("header", "subheader", "text", "markdown", "caption")
+DRAWN = """([words, charts, tables, finished]) => {
+    const main = document.querySelector('[data-testid=stMain]');
+    const count = kind => main.querySelectorAll(`[data-stale=false] ${kind}`).length;
+    return main?.textContent.includes(words) && count('.js-plotly-plot:has(.subplot)') >= charts
+        && count('[data-testid=stDataFrame]:has(canvas)') >= tables
+        && (!finished || document.querySelector('[data-test-script-state=notRunning]'));
+}"""
+STOPWATCH = "document.addEventListener('pointerdown', () => window.t0 = performance.now(), true)"
+Signs = tuple[str, int, int]
+"""Words that only this page has, and its numbers of charts and tables."""
 
 
-def figures(page: Page, answers: pd.DataFrame, folder: Path) -> dict[str, float]:
-    (path := folder / "marks.csv").write_text(to_csv(answers), encoding="utf-8")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def visible(block: Any) -> Iterator[Any]:
+    for child in block.children.values():
+        if not hasattr(child, "children"):
+            yield child
+        elif child.type not in ("expander", "expandable", "status", "popover"):
+            yield from visible(child)
+
+
+def record(folder: Path) -> dict[str, Signs]:
+    """Writes the bare app, and what each page shows."""
+    os.environ["MASTERYMAP_DATA_DIR"] = str(folder)
+    shutil.copy(ROOT / "benchmarks" / "bare.py", folder)
+    shutil.copytree(ROOT / ".streamlit", folder / ".streamlit")
+    (folder / "menu.json").write_text(json.dumps(navigation.MENU), "utf-8")
+    app, signs = AppTest.from_file(ROOT / "dashboard" / "app.py", default_timeout=600).run(), {}
+    for name in TITLES:
+        app.session_state["concept"] = "Concept 2"
+        shown = []
+        for number, element in enumerate(visible(app.switch_page(str(navigation.path(name))).run().main)):
+            if element.type in TEXT:
+                shown.append((element.type, element.value))
+            elif element.type == "plotly_chart":
+                shown.append((element.type, element.proto.spec))
+            elif element.type == "dataframe":
+                element.value.to_feather(path := folder / f"{name}{number}.feather")
+                shown.append((element.type, str(path)))
+        (folder / f"{name}.json").write_text(json.dumps(shown), "utf-8")
+        kinds = [kind for kind, _ in shown]
+        words = "A second opinion" if name == "student" else app.main.header[0].value
+        signs[name] = (words, kinds.count("plotly_chart"), kinds.count("dataframe"))
+    return signs
+
+
+def timed(page: Page, click: Callable[[], object], signs: Signs, finished: bool = True) -> float:
+    click()
+    waited = f"signs => ({DRAWN})(signs) && performance.now() - window.t0"
+    taken = page.wait_for_function(waited, arg=[*signs, finished]).json_value() / 1000
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    time.sleep(0.3)
+    return taken
+
+
+def click_cell(page: Page, number: int, signs: Signs) -> float:
+    box = page.locator(".textpoint").nth(number).bounding_box() or {"x": 0, "y": 0}
+    page.mouse.move(box["x"] + 2, box["y"] + 4)
+    page.wait_for_selector(".hovertext")
+    return timed(page, partial(page.mouse.click, box["x"] + 2, box["y"] + 4), signs, False)
+
+
+def journey(
+    browser: Browser, command: Sequence[str], folder: Path, signs: dict[str, Signs], rounds: int
+) -> pd.DataFrame:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(600_000)
+    page.add_init_script(STOPWATCH)
     start = time.perf_counter()
-    flags = ["--no-browser", "--port", str(port), "--data-dir", str(folder)]
-    server = subprocess.Popen([COMMAND, *flags], stdout=subprocess.DEVNULL)
-    try:
-        for _ in range(600):
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.05)
+    with served(command, folder) as (port, process):
         page.goto(f"http://127.0.0.1:{port}")
-        page.get_by_text("Just looking?").wait_for()
-        found = {"start to first screen": time.perf_counter() - start} | journey(page, path)
-        peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-        return found | {"peak memory, MB": int(peak) / 1024}
-    finally:
-        server.terminate()
-        server.wait()
+        page.wait_for_function(DRAWN, arg=[*signs["week"], True])
+        times = {"Start to first screen": [time.perf_counter() - start], "Memory, MB": []}
+        time.sleep(3)
+        for round_ in range(rounds):
+            for name in [*list(TITLES)[1:], "week"]:
+                taken = timed(page, link_to(page, TITLES[name]).click, signs[name])
+                times.setdefault(TITLES[name], []).append(taken)
+                if name == "heatmap":
+                    taken = click_cell(page, 45 + round_, signs["student"])
+                    times.setdefault("Heatmap click", []).append(taken)
+                    timed(page, link_to(page, "This week").click, signs["week"])
+            times["Memory, MB"].append(memory(process))
+    page.close()
+    if rounds > 10:
+        print("MB after each round:", [round(used) for used in times["Memory, MB"]])
+    rows = {name: (t[0], median(t[1:] or t)) for name, t in times.items()}
+    return pd.DataFrame(rows, index=["first", "again"]).T
 
 
 if __name__ == "__main__":
-    table = {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=list(SIZES)[:2], help=", ".join(SIZES))
+    parser.add_argument("--rounds", type=int, default=6, help="of 17 page changes each")
+    given = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, size in SIZES.items():
-            with tempfile.TemporaryDirectory() as folder:
-                page = browser.new_page(viewport={"width": 1366, "height": 768})
-                table[name] = figures(page, simulated(*size), Path(folder))
-    print(pd.DataFrame(table).round(2).to_string())
+        for size in given.sizes:
+            with tempfile.TemporaryDirectory() as temporary:
+                save(Store(folder := Path(temporary)), size, simulated(*SIZES[size]))
+                signs = record(folder)
+                ours, bare = (journey(browser, c, folder, signs, given.rounds) for c in (OURS, BARE))
+            table = pd.concat({size: ours, "bare": bare, "ratio": ours / bare}, axis=1)
+            print(table.round(2).to_string(), flush=True)

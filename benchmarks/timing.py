@@ -6,12 +6,13 @@ from statistics import median
 
 import pandas as pd
 
+from dashboard.store import Store
+from kt_core import read_gradebook
+from kt_core.gradebooks.export import to_csv
+from kt_core.records.importing import import_gradebook
 from kt_core.simulation import simulate_class
 
-SIZES = {
-    "30 students × 300 answers": (30, 10, 10, 3),
-    "300 students × 400 answers": (300, 40, 5, 2),
-}
+SIZES = {"class": (30, 12, 10, 3), "year": (300, 40, 5, 2), "school": (5000, 100, 2, 2)}
 """Students, concepts, quizzes, and questions per concept in each quiz."""
 
 
@@ -19,6 +20,11 @@ def simulated(students: int, concepts: int, quizzes: int, questions: int) -> pd.
     return simulate_class(
         students=students, concepts=concepts, quizzes=quizzes, questions=questions, seed=7
     ).answers
+
+
+def save(store: Store, name: str, answers: pd.DataFrame) -> int:
+    gradebook = read_gradebook(to_csv(answers).encode())
+    return store.change(name, "upload", lambda old: import_gradebook(old, gradebook).records)
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:

@@ -1,55 +1,24 @@
 """Drive a real server from Chromium."""
 
-import http.client
-import os
-import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from dashboard.navigation import MENU
+from benchmarks.serving import MASTERYMAP, link_to, served
 
 expect.set_options(timeout=60_000)
-
-
-def status(port, path="/", host="127.0.0.1"):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
-    try:
-        connection.request("GET", path, headers={"Host": f"{host}:{port}"})
-        return connection.getresponse().status
-    finally:
-        connection.close()
 
 
 @contextmanager
 def server(folder, flags=("--no-browser",), **environment):
     """`masterymap`, started in a folder that has nothing to do with the project."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-c", "from dashboard.cli import main; main()", *flags]
-    command += ["--port", str(port), "--data-dir", "classes"]
-    process = subprocess.Popen(command, cwd=folder, env=os.environ | environment)
-    try:
-        for _ in range(600):
-            with suppress(OSError):
-                if status(port, "/_stcore/health") == 200:
-                    break
-            time.sleep(0.1)
+    command = [*MASTERYMAP, *flags, "--data-dir", "classes", "--port"]
+    with served(command, folder, **environment) as (port, _):
         yield port
-    finally:
-        process.terminate()
-        process.wait()
 
 
 def visit(page, name):
-    menu = next(menu for menu, pages in MENU.items() if name in dict(pages.values()))
-    if menu:
-        page.get_by_test_id("stTopNavSection").filter(has_text=menu).click()
-    kind = "stTopNavDropdownLink" if menu else "stTopNavLink"
-    page.get_by_test_id(kind).filter(has_text=name).click()
+    link_to(page, name).click()
 
 
 def settle(page):

@@ -8,7 +8,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from browsing import click_cell, downloaded, save, server, settle, status, upload, visit
+from browsing import click_cell, downloaded, save, server, settle, upload, visit
+
+from benchmarks.serving import status
 from builders import SAMPLES
 from playwright.sync_api import expect
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from kt_core.arrays import Floats, Ints
+from kt_core.arrays import Flags, Floats, Ints
 from kt_core.tracers.base import Features, Progress, Standing, Steps
 from kt_core.tracers.boosted.features import (
     ESTIMATE,
@@ -24,8 +24,7 @@ from kt_core.tracers.log import Log
 from kt_core.wording import count, percent
 
 FOLDS = 8
-HELD_OUT = 0.25
-"""The last part of each student's answers, on which the trees must earn their share."""
+SCHOOL = 200
 BACKGROUND = 200
 
 
@@ -58,9 +57,7 @@ class Boosted(DynamicIRT):
         features = self._unseen_features(log, progress)
         weight, fold = self._weights(log), log.student % FOLDS
         self.patterns_, features[:, PATTERN_COLUMNS] = Patterns.fit(log, features, weight, fold)
-        position = np.arange(len(log.item)) - log.starts[log.student]
-        held_out = position >= (1 - HELD_OUT) * np.diff(log.starts)[log.student]
-        self.correction_ = Correction.fit(features, log, weight, held_out)
+        self.correction_ = Correction.fit(features, log, weight, _held_out(log))
         asked = pd.DataFrame(features[log.link_row, QUESTION_COLUMNS])
         self.usual_question_ = asked.groupby(log.link_concept).median().set_axis(log.concepts)
 
@@ -148,6 +145,15 @@ class Boosted(DynamicIRT):
         """Each concept's usual question. A new concept borrows that of Overall."""
         known = self.usual_question_.index.get_indexer(log.concepts)
         return self.usual_question_.to_numpy()[np.maximum(known, 0)]
+
+
+def _held_out(log: Log) -> Flags:
+    """The quarter of the answers on which the trees must earn their share: those of every fourth
+    student where there are enough students, and otherwise each student's last."""
+    if len(log.students) >= SCHOOL:
+        return log.student % 4 == 0
+    position = np.arange(len(log.item)) - log.starts[log.student]
+    return position >= 0.75 * np.diff(log.starts)[log.student]
 
 
 def _joined(checked: Floats, now: Floats, *others: Floats) -> Floats:
