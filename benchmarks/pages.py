@@ -62,7 +62,9 @@ def record(folder: Path) -> dict[str, Signs]:
     for name in TITLES:
         app.session_state["concept"] = "Concept 2"
         shown = []
-        for number, element in enumerate(visible(app.switch_page(str(navigation.path(name))).run().main)):
+        for number, element in enumerate(
+            visible(app.switch_page(str(navigation.path(name))).run().main)
+        ):
             if element.type in TEXT:
                 shown.append((element.type, element.value))
             elif element.type == "plotly_chart":
@@ -86,8 +88,9 @@ def timed(page: Page, click: Callable[[], object], signs: Signs, finished: bool 
     return taken
 
 
-def click_cell(page: Page, number: int, signs: Signs) -> float:
-    box = page.locator(".textpoint").nth(number).bounding_box() or {"x": 0, "y": 0}
+def click_cell(page: Page, row: int, signs: Signs) -> float:
+    columns = page.locator(".xtick").count()
+    box = page.locator(".textpoint").nth(row * columns + 2).bounding_box() or {"x": 0, "y": 0}
     page.mouse.move(box["x"] + 2, box["y"] + 4)
     page.wait_for_selector(".hovertext")
     return timed(page, partial(page.mouse.click, box["x"] + 2, box["y"] + 4), signs, False)
@@ -110,7 +113,7 @@ def journey(
                 taken = timed(page, link_to(page, TITLES[name]).click, signs[name])
                 times.setdefault(TITLES[name], []).append(taken)
                 if name == "heatmap":
-                    taken = click_cell(page, 45 + round_, signs["student"])
+                    taken = click_cell(page, 1 + round_ % 20, signs["student"])
                     times.setdefault("Heatmap click", []).append(taken)
                     timed(page, link_to(page, "This week").click, signs["week"])
             times["Memory, MB"].append(memory(process))
@@ -132,6 +135,8 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as temporary:
                 save(Store(folder := Path(temporary)), size, simulated(*SIZES[size]))
                 signs = record(folder)
-                ours, bare = (journey(browser, c, folder, signs, given.rounds) for c in (OURS, BARE))
+                ours, bare = (
+                    journey(browser, c, folder, signs, given.rounds) for c in (OURS, BARE)
+                )
             table = pd.concat({size: ours, "bare": bare, "ratio": ours / bare}, axis=1)
             print(table.round(2).to_string(), flush=True)

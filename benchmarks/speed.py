@@ -1,56 +1,93 @@
 """Seconds through the library and the command, on simulated classes: python -m benchmarks.speed"""
 
+import argparse
 import subprocess
-import sys
 import tempfile
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.serving import MASTERYMAP
 from benchmarks.timing import SIZES, seconds, simulated
+from dashboard.analysis import Analysis, Cutoff
+from dashboard.classroom import Classroom
+from dashboard.outlook import Outlook
+from dashboard.reports.printed import plan_html, slips_html
+from dashboard.reports.tables import mastery_workbook
 from dashboard.store import Store
 from kt_core import explain, make_tracer, read_gradebook
+from kt_core.evaluation import compare
 from kt_core.gradebooks.export import to_csv
+from kt_core.insights.verdicts import Bar
 from kt_core.records.importing import import_gradebook
 from kt_core.records.tagging import suggest_tags
 
-COMMAND = Path(sys.executable).with_name("masterymap")
+COMPARED = ["dynamic-irt", "average", "bkt", "lkt"]
+SLOW_ROWS = 1_000_000
+"""With more answers than this, each figure is a single run."""
+
+
+def markbook(answers: pd.DataFrame) -> pd.DataFrame:
+    """A row per student and a column per question, as a teacher would keep it."""
+    grid = answers.pivot(index="student", columns="item", values="score").astype(int)
+    return grid.add_suffix(" /1").rename_axis(index="Name", columns=None)
 
 
 def figures(answers: pd.DataFrame, folder: Path) -> dict[str, float]:
-    path = folder / "marks.csv"
+    path, wide, names = folder / "marks.csv", markbook(answers), map(str, count())
     path.write_text(to_csv(answers), encoding="utf-8")
-    tracer, gradebook, store = make_tracer().fit(answers), read_gradebook(path), Store(folder)
-    names = map(str, count())
+    wide.to_csv(folder / "wide.csv")
+    wide.to_excel(folder / "wide.xlsx")
+    tracer, gradebook = make_tracer().fit(answers), read_gradebook(path)
+    store, cell = Store(folder), (tracer, answers, "S0003", "Concept 2")
 
-    def save() -> int:
-        return store.change(next(names), "upload", lambda r: import_gradebook(r, gradebook).records)
+    def save(store: Store) -> int:
+        return store.change("7B", "upload", lambda old: import_gradebook(old, gradebook).records)
 
-    def command(*arguments: str) -> float:
-        return seconds(lambda: subprocess.run([COMMAND, *arguments], capture_output=True), 3)
+    def outlook() -> Outlook:
+        analysis = Analysis("dynamic-irt", tracer, classroom.table, Cutoff())
+        return Outlook("7B", classroom, analysis, Bar())
 
-    cell = (tracer, answers, "S0003", "Concept 2")
-    records = store.load(class_id := save())
-    return {
-        "read_gradebook": seconds(lambda: read_gradebook(path).answers),
-        "fit and mastery": seconds(lambda: make_tracer().fit(answers).mastery(answers)),
-        "explain, SHAP": seconds(lambda: explain(*cell)),
-        "explain, LIME": seconds(lambda: explain(*cell, method="lime")),
-        "explain with stability": seconds(lambda: explain(*cell).stability),
-        "suggest tags": seconds(lambda: suggest_tags(records)),
-        "open a saved class": seconds(lambda: store.load(class_id).answers()),
-        "preview a second upload": seconds(lambda: import_gradebook(records, gradebook)),
-        "save an upload": seconds(save, 3),
-        "masterymap --help": command("--help"),
-        "masterymap read": command("read", str(path)),
-        "masterymap trace": command("trace", str(path)),
+    def command(*arguments: str) -> Callable[[], object]:
+        line = [*MASTERYMAP, *arguments]
+        return lambda: subprocess.run(line, cwd=folder, capture_output=True, check=True)
+
+    records = store.load(class_id := save(store))
+    classroom = Classroom(records)
+    now = outlook()
+    features: dict[str, Callable[[], object]] = {
+        "Read a CSV file, a row per answer": lambda: read_gradebook(path).answers,
+        "Read a CSV file, a row per student": lambda: read_gradebook(folder / "wide.csv").answers,
+        "Read an XLSX workbook": lambda: read_gradebook(folder / "wide.xlsx").answers,
+        "Save an upload": lambda: save(Store(folder / next(names))),
+        "Preview a second upload": lambda: import_gradebook(records, gradebook),
+        "Open a saved class": lambda: store.load(class_id).answers(),
+        "Suggest tags": lambda: suggest_tags(records),
+        "Fit and mastery": lambda: make_tracer().fit(answers).mastery(answers),
+        "Explain, SHAP": lambda: explain(*cell),
+        "Explain, LIME": lambda: explain(*cell, method="lime"),
+        "Explain, with stability": lambda: explain(*cell).stability,
+        "Verdicts and the plan": lambda: outlook().plan,
+        "The printed plan": lambda: plan_html(now),
+        "Every student's slip": lambda: slips_html(now),
+        "The mastery workbook": lambda: mastery_workbook(now),
+        "Compare four models": lambda: compare(answers, COMPARED),
+        "`masterymap --help`": command("--help"),
+        "`masterymap read`": command("read", path.name),
+        "`masterymap trace`": command("trace", path.name),
+        "`masterymap report`": command("report", path.name, "--out", "plan.html"),
+        "`masterymap compare`": command("compare", path.name, "--models", ",".join(COMPARED)),
     }
+    return {name: seconds(f, 3 * (len(answers) < SLOW_ROWS)) for name, f in features.items()}
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=list(SIZES), help=", ".join(SIZES))
     table = {}
-    for name, size in SIZES.items():
+    for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as folder:
-            table[name] = figures(simulated(*size), Path(folder))
-    print(pd.DataFrame(table).round(3).to_string())
+            table[size] = figures(simulated(*SIZES[size]), Path(folder))
+    print(pd.DataFrame(table).round(2).to_string())

@@ -28,10 +28,10 @@ def save(store: Store, name: str, answers: pd.DataFrame) -> int:
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median time, after one run to warm up."""
+    """The median time, after one run to warm up. With no repeats, that run's."""
     times = []
     for _ in range(repeats + 1):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return median(times[1:])
+    return median(times[1:] or times)

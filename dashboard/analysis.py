@@ -19,7 +19,7 @@ from kt_core.insights import concepts
 from kt_core.insights.forecast import forecast
 from kt_core.insights.marks import marks_by_occasion
 from kt_core.insights.next_question import NextQuestions, next_questions
-from kt_core.insights.questions import question_stats
+from kt_core.insights.questions import question_stats, score_grid
 from kt_core.insights.reteaching import did_it_work
 from kt_core.insights.track_record import TrackRecord, track_record
 from kt_core.insights.trends import Axis, Trend, trend
@@ -49,6 +49,7 @@ class Analysis:
         self.reasons = lru_cache(32)(self._reasons)
         self.next_questions = lru_cache(32)(self._next_questions)
         self.learning_curve = lru_cache(8)(partial(concepts.learning_curve, self.work))
+        self.score_grid = lru_cache(4)(partial(score_grid, self.work))
         self.forecast = lru_cache(4)(partial(forecast, tracer, self.work))
         self.did_it_work = lru_cache(16)(partial(did_it_work, self._make, self.work))
         self._contest = lru_cache(2)(lambda by, bar: Contest(split_answers(self.table, by), bar))
@@ -62,9 +63,9 @@ class Analysis:
     def marks(self) -> pd.DataFrame:
         return marks_by_occasion(self.table)
 
-    @cached_property
+    @property
     def questions(self) -> pd.DataFrame:
-        return question_stats(self.work)
+        return self.work.kept(question_stats)
 
     @cached_property
     def concept_pairs(self) -> pd.DataFrame:

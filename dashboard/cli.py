@@ -1,6 +1,7 @@
 """The `masterymap` command. It imports the heavy libraries only once it has work for them."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,8 @@ EXAMPLES = """examples:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
+    # Loading libraries makes many objects and no garbage, so look for it less often.
+    gc.set_threshold(50_000, 2, 2)
     if options.command is None:
         from dashboard.launch import launch
 

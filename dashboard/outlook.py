@@ -1,18 +1,23 @@
 """What a page or a report shows: an analysis, held to the teacher's standard and last word."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import pandas as pd
 
 from dashboard.analysis import Analysis
 from dashboard.classroom import Classroom
+from dashboard.memo import Memo
 from kt_core import wording
 from kt_core.insights.gaps import diagnose
 from kt_core.insights.plan import Line, Section, make_plan
 from kt_core.insights.reteaching import awaits_marks
 from kt_core.insights.verdicts import Bar, judge, overruled
 from kt_core.insights.work import Work
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,16 @@ class Outlook:
     """Looking back shows the model alone, since the teacher's verdicts speak of today."""
     simulated: bool = False
     disguised: bool = False
+    kept: Memo = field(default_factory=lambda: Memo(32), init=False, repr=False)
 
     @property
     def names(self) -> pd.Series:
         return self.classroom.names
+
+    @cached_property
+    def called(self) -> dict[str, str]:
+        """`names`, for a selector, which looks each one up."""
+        return self.names.to_dict()
 
     @property
     def work(self) -> Work:
@@ -61,6 +72,10 @@ class Outlook:
             f"From {wording.count(len(table), 'mark')} up to {last}, against a standard of "
             f"{wording.percent(self.bar.line)}."
         )
+
+    def found(self, insight: Callable[..., T], *arguments: Hashable) -> T:
+        """`insight(judged, *arguments)`, worked out once."""
+        return self.kept((insight, arguments), lambda: insight(self.judged, *arguments))
 
     def cells_of(self, student: str) -> pd.DataFrame:
         """The student's rows of `judged`, by concept."""

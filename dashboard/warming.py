@@ -31,16 +31,7 @@ def wait() -> None:
 
 
 def _begin(load: Callable[[], None]) -> None:
-    def run() -> None:
-        # What loads stays for good, so collecting garbage would only keep looking through it.
-        gc.disable()
-        try:
-            load()
-        finally:
-            gc.freeze()
-            gc.enable()
-
-    thread = Thread(target=run, daemon=True)
+    thread = Thread(target=load, daemon=True)
     thread.start()
     _threads.append(thread)
 
@@ -50,6 +41,8 @@ def _first_page() -> None:
     from kt_core import make_tracer
 
     make_tracer().fit(answers := _tiny_class()).standing(answers)
+    # All that has loaded stays for good, and holds no marks, so spare the garbage collector.
+    gc.freeze()
 
 
 def _later_pages() -> None:

@@ -24,7 +24,7 @@ now = session.current()
 judged, work = now.judged, now.work
 
 st.header("Who has mastered what", anchor=False)
-st.text(f"{headline(judged)} Click a cell to see why.")
+st.text(f"{now.found(headline)} Click a cell to see why.")
 
 with st.container(horizontal=True):
     orders = {"Name": None} | {f"Lowest first: {concept}": concept for concept in work.concepts}
@@ -40,7 +40,10 @@ with st.container(horizontal=True):
             placeholder="All",
             persist_state="session",
         )
-    students = with_verdict(judged, verdicts, chosen or work.concepts, now.names.index)
+    students = now.kept(
+        (verdicts, *chosen),
+        lambda: with_verdict(judged, verdicts, chosen or work.concepts, now.names.index),
+    )
     if sort_by:
         students = lowest_first(judged, sort_by, students)
     students = paged(students, STUDENTS_PER_PAGE, "Students")
@@ -73,7 +76,10 @@ if len(students) == 0:
     st.info("No student matches this filter.")
     st.stop()
 
-figure = heatmap(judged, now.names[students], concepts, marks, now.bar.line, relative=relative)
+figure = now.kept(
+    (relative, tuple(students), tuple(concepts), tuple(marks)),
+    lambda: heatmap(judged, now.names[students], concepts, marks, now.bar.line, relative=relative),
+)
 clicked = chart(
     figure,
     "Mastery of each student on each concept. The Student page has the same figures.",

@@ -8,7 +8,7 @@ from dashboard.charts.trends import score_rate
 from dashboard.widgets import chart, paged
 from kt_core.answers import OVERALL
 from kt_core.insights.concepts import goes_with
-from kt_core.insights.questions import score_grid, went_wrong
+from kt_core.insights.questions import went_wrong
 from kt_core.insights.trends import Axis
 
 STUDENTS_PER_PAGE, QUESTIONS_PER_PAGE, MOST_OCCASIONS = 50, 30, 500
@@ -26,7 +26,7 @@ if by_assessment.open:
             stats = now.analysis.questions.query("occasion == @occasion").set_index(
                 "item", drop=False
             )
-            scores = score_grid(work, occasion)
+            scores = now.analysis.score_grid(occasion)
             students = paged(scores.index, STUDENTS_PER_PAGE, "Students")
             items = paged(scores.columns, QUESTIONS_PER_PAGE, "Questions")
         st.text(went_wrong(stats, now.bar.standard))

@@ -11,7 +11,7 @@ from kt_core.wording import count
 now = session.current()
 
 st.header("Why students are weak on a concept", anchor=False)
-weak = weak_on(now.judged)
+weak = now.found(weak_on)
 concept = st.selectbox("Concept", now.work.concepts, key="concept", persist_state="session")
 if concept not in weak:
     st.info("The model finds nobody weak on this concept. Choose another.")

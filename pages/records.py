@@ -11,7 +11,7 @@ st.header("This class’s records", anchor=False)
 students, dates, whole = st.tabs(["Students and marks", "Dates and order", "The whole class"])
 with students:
     names = classroom.records.names
-    student = st.selectbox("Student", names.index, format_func=names.get, key="record")
+    student = st.selectbox("Student", names.index, format_func=names.to_dict().get, key="record")
     if student is not None:
         forms.correct(classroom.records, student, key=f"{info.revision} {student}")
         with st.expander("This student has a second record"):

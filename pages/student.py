@@ -16,7 +16,7 @@ with st.container(horizontal=True):
     student = st.selectbox(
         "Student",
         now.names.index,
-        format_func=now.names.get,
+        format_func=now.called.get,
         key="student",
         persist_state="session",
     )

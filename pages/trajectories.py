@@ -16,7 +16,7 @@ with st.container(horizontal=True):
     highlighted = st.multiselect(
         "Highlight students",
         now.names.index,
-        format_func=now.names.get,
+        format_func=now.called.get,
         key="highlighted",
         persist_state="session",
     )

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 from browsing import click_cell, downloaded, save, server, settle, upload, visit
-
-from benchmarks.serving import status
 from builders import SAMPLES
 from playwright.sync_api import expect
 
+from benchmarks.serving import status
 from kt_core.gradebooks.export import to_csv
 
 

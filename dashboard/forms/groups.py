@@ -32,24 +32,27 @@ def choose(now: Outlook) -> pd.DataFrame:
         usual = min(max(len(now.names) // 7, 2), most)
         number = st.number_input("Number of groups", 1, most, usual, width=160)
         if way == WAYS[0]:
-            return by_need(now.judged, number, now.bar)
+            return now.found(by_need, number, now.bar)
         pressing = [line.concept for line in now.plan[Section.GROUPS][:1]]
         concepts = list(dict.fromkeys([*pressing, *now.work.concepts]))
-        return mixed(now.judged, number, st.selectbox("Working on", concepts))
+        return now.found(mixed, number, st.selectbox("Working on", concepts))
 
 
 def cards(now: Outlook, seats: pd.DataFrame) -> None:
     key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
     st.caption(f"Each sign is the student’s verdict on the group’s concept: {key}")
     one_concept = seats["concept"].nunique() == 1
+    seats = seats.join(now.names.rename("name")).iloc[
+        now.names.index.get_indexer(seats.index).argsort()
+    ]
+    seats["line"] = seats["verdict"].map(SIGNS) + "  " + seats["name"]
     for number, (team, rows) in enumerate(seats.groupby("team")):
         if number % ACROSS == 0:
             columns = st.columns(ACROSS, gap="xsmall")
         with columns[number % ACROSS].container(border=True, height="stretch", gap="xxsmall"):
             st.markdown(f"**Group {team}** · {count(len(rows), 'student')}")
             st.text(_focus(rows["concept"].iloc[0]))
-            names = now.names[now.names.index.isin(rows.index)].head(MOST_NAMES)
-            st.text("\n".join(rows["verdict"][names.index].map(SIGNS) + "  " + names))
+            st.text("\n".join(rows["line"].head(MOST_NAMES)))
             if len(rows) > MOST_NAMES:
                 st.caption(f"And {len(rows) - MOST_NAMES:,} more, who are in the download.")
             if one_concept and Verdict.SECURE not in set(rows["verdict"]):
@@ -60,7 +63,7 @@ def adjust(now: Outlook, seats: pd.DataFrame) -> None:
     focus = seats.groupby("team")["concept"].first()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"moving {hash(tuple(seats['team'].items()))}"
-        students = st.multiselect("Move", now.names.index, format_func=now.names.get, key=key)
+        students = st.multiselect("Move", now.called, format_func=now.called.get, key=key)
         team = st.selectbox(
             "to", focus.index, format_func=lambda n: f"Group {n}: {_focus(focus[n])}"
         )

@@ -8,7 +8,6 @@ from itertools import islice
 from statistics import mode
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -24,6 +23,8 @@ SAMPLE_BYTES = 30_000
 
 
 def read_delimited(data: bytes) -> Sheet:
+    import clevercsv  # It is slow to load, and a saved class opens without it.
+
     data = _as_utf8(data)
     sample = "".join(islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS)).replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, SEPARATORS)

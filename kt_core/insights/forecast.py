@@ -52,7 +52,7 @@ def expected_scores(tracer: Tracer, earlier: pd.DataFrame, asked: pd.DataFrame) 
 def foreseen(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
     """`expected_scores`, asking only once for new questions that the tracer cannot tell apart."""
     kinds = later[["student", "concepts", "occasion"]].assign(
-        item=later["item"].where(later["item"].isin(earlier["item"]), "")
+        item=later["item"].where(later["item"].isin(earlier["item"].unique()), "")
     )
     kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
     return expected_scores(tracer, earlier, later[~kinds.duplicated()])[kind]

@@ -37,7 +37,7 @@ def next_questions(
     bank = rows.drop_duplicates("item", keep="last").set_index("item", drop=False)
     if bank.empty or history.empty:
         return None
-    if not (seen := bank.index.isin(history["item"])).all():
+    if not (seen := bank.index.isin(history["item"].unique())).all():
         bank = bank[~seen]
     # Candidates are spread from the hardest to the easiest.
     by_facility = rows.groupby("item")["typical"].mean()[bank.index].sort_values().index

@@ -167,7 +167,7 @@ class _Planner:
             yield Line("The class", f"Mostly secure on {listing(secured, 3)}.", done.index[0])
 
     def suspects(self) -> Iterator[Line]:
-        stats = question_stats(self.work)
+        stats = self.work.kept(question_stats)
         recent = stats["occasion"].isin(self.work.shared_occasions[-1:])
         for row in stats[stats["suspect"] & recent].itertuples():
             reason = "Stronger students did worse on it. Check the answer key."
@@ -190,7 +190,7 @@ class _Planner:
             late = {c: count(int(d) // 7, "week") for c, d in since[since >= STALE_DAYS].items()}
         else:
             shared = pd.Index(self.work.shared_occasions)
-            shared = shared[shared.isin(self.work.table["assessment"])]
+            shared = shared[shared.isin(self.work.table["assessment"].unique())]
             last = self.work.sittings.groupby("concept")["occasion"].max()
             since = last.map(lambda title: len(shared) - 1 - shared.get_indexer([title])[0])
             since = since.astype(int)[last.isin(shared)]

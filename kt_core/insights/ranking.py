@@ -19,7 +19,7 @@ def with_verdict(
 ) -> pd.Index:
     """Those of `students` who have one of these verdicts on one of these concepts."""
     found = judged["verdict"].isin(verdicts) & judged["concept"].isin(concepts)
-    return students[students.isin(judged["student"][found])]
+    return students.intersection(judged["student"][found].unique(), sort=False)
 
 
 def headline(judged: pd.DataFrame) -> str:

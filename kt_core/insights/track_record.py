@@ -46,7 +46,9 @@ def track_record(
         # Work that a student sat late comes after this assessment, whatever its place.
         reached = (table["occasion"] >= title).groupby(table["student"]).cummax()
         earlier = table[~reached]
-        later = table[(table["occasion"] == title) & table["student"].isin(earlier["student"])]
+        later = table[
+            (table["occasion"] == title) & table["student"].isin(earlier["student"].unique())
+        ]
         if len(later):
             guesses = {k: foreseen(m().fit(earlier), earlier, later) for k, m in methods.items()}
             errors = pd.DataFrame(guesses, later.index).sub(later["score"], axis=0)

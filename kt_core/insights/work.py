@@ -1,9 +1,9 @@
 """A class's marks, each beside what classmates got, in the shapes that the insights read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from kt_core.tracers.base import Tracer
 from kt_core.tracers.log import Log
 from kt_core.typical import typical_scores
 
+T = TypeVar("T")
 MOST_FOLLOWED = 500
 TOTALS = ["weight", "gained", "expected"]
 """Columns to sum: questions' worth of work, and how much of it the student and classmates got."""
@@ -27,6 +28,7 @@ class Work:
     """The answers up to `as_of`, with each one's `occasion`, `typical` score and `TOTALS`."""
     as_of: When
     """None only if there are no dates."""
+    _kept: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, tracer: Tracer, answers: pd.DataFrame, as_of: When = None) -> Self:
@@ -49,6 +51,12 @@ class Work:
             expected=weight * typical,
         )
         return cls(table, as_of)
+
+    def kept(self, insight: Callable[[Self], T]) -> T:
+        """`insight(self)`, worked out once."""
+        if insight not in self._kept:
+            self._kept[insight] = insight(self)
+        return self._kept[insight]
 
     @cached_property
     def rows_of(self) -> dict[str, Ints]:
