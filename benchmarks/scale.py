@@ -43,4 +43,4 @@ if __name__ == "__main__":
     tiny, base = cost(TINY), cost(BASE)
     print("A tiny file:", tiny.round(1).to_dict(), "\n500,000 answers:", base.round(1).to_dict())
     grown = pd.DataFrame({name: cost(size) for name, size in GROWN.items()}).T
-    print(grown.join((grown - tiny) / (base - tiny), rsuffix=", ratio").round(1).to_string())
+    print(grown.join((grown - tiny) / (base - tiny), suffixes=("", ", ratio")).round(1).to_string())

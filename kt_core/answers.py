@@ -36,14 +36,19 @@ def tidy(answers: pd.DataFrame, *, compact: bool = False) -> pd.DataFrame:
                 f"{column} is missing in row {blank.idxmax()}. Fill it in or drop the row."
             )
     for column in ("student", "item", "concepts", "assessment", "name"):
-        if not (compact and table[column].dtype == "category"):
-            table[column] = table[column].astype("str").fillna("") if column in answers else ""
+        cells = table[column]
+        if cells.dtype == "str" and not cells.hasnans:
+            continue
+        if not (compact and cells.dtype == "category"):
+            table[column] = cells.astype("str").fillna("") if column in answers else ""
     for column in ("score", "points"):
-        table[column] = table[column].astype(float)
+        if table[column].dtype != float:
+            table[column] = table[column].astype(float)
     if (outside := ~table["score"].between(0, 1)).any():
         row = outside.idxmax()
         raise ValueError(f"score is {table['score'][row]:g} in row {row}. It must be from 0 to 1.")
-    table["time"] = _times(table["time"])
+    if table["time"].dtype != "datetime64[us]":
+        table["time"] = _times(table["time"])
     return table
 
 

@@ -11,7 +11,7 @@ from kt_core.answers import OVERALL, When, known_by, on_concept, tidy
 from kt_core.arrays import Floats
 from kt_core.explain.groups import group_answers
 from kt_core.insights.work import Work
-from kt_core.occasions import occasions
+from kt_core.occasions import occasion_titles
 from kt_core.tracers.base import Tracer
 from kt_core.typical import typical_scores
 
@@ -48,11 +48,11 @@ class Switchboard:
             raise ValueError(f"There is no concept {concept!r} in these answers.")
         if as_of is None and table["time"].notna().any():
             as_of = table["time"].max()
-        table["occasion"] = occasions(table)
+        table["occasion"] = occasion_titles(table)
         known = known_by(table, as_of)
-        history, seen = table[mine].copy(), known[mine]
-        history["typical"] = history["score"]
-        history.loc[seen, "typical"] = typical_scores(table[known])[mine[known]]
+        typical = table["score"].to_numpy(copy=True)
+        typical[known] = typical_scores(table[known])
+        history, seen = table[mine].assign(typical=typical[mine]), known[mine]
         history["group"] = group_answers(history[seen], concept, tracer.most_groups)
         return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
 

@@ -40,11 +40,14 @@ class Entries:
             body = body[np.argsort(_serials(header, body), kind="stable")]
 
         def gathered(role: Role) -> Texts:
+            titled = [work.texts.get(role, "") for work in works]
+            if not any(role in work.sources for work in works) and len(works) > 1:
+                return Texts.of(titled)[np.tile(np.arange(len(works)), len(body))]
             columns = [
-                Texts.constant(work.texts.get(role, ""), len(body))
-                if work.texts.get(role) or role not in work.sources
+                Texts.constant(text, len(body))
+                if text or role not in work.sources
                 else _first_filled(header, work.sources[role], body, role)
-                for work in works
+                for work, text in zip(works, titled, strict=True)
             ]
             return Texts.interleaved(columns)
 
