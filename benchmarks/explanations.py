@@ -64,7 +64,7 @@ def quality(why: Explanation) -> dict[str, float]:
 
 def counts(answers: pd.DataFrame) -> pd.DataFrame:
     """Before each answer: attempts, successes and their rate, on its tags and on everything."""
-    features = {}
+    features: dict[str, pd.Series] = {}
     for name, keys in (("concept", ["student", "concepts"]), ("all", ["student"])):
         own = answers.groupby(keys)["score"]
         tries, right = own.cumcount(), own.cumsum() - answers["score"]

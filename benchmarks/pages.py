@@ -40,6 +40,7 @@ DRAWN = """([words, charts, tables, finished]) => {
         && (!finished || document.querySelector('[data-test-script-state=notRunning]'));
 }"""
 STOPWATCH = "document.addEventListener('pointerdown', () => window.t0 = performance.now(), true)"
+MEMORY = "Memory, MB"
 Signs = tuple[str, int, int]
 """Words that only this page has, and its numbers of charts and tables."""
 
@@ -98,7 +99,7 @@ def click_cell(page: Page, row: int, signs: Signs) -> float:
 
 def journey(
     browser: Browser, command: Sequence[str], folder: Path, signs: dict[str, Signs], rounds: int
-) -> pd.DataFrame:
+) -> dict[str, list[float]]:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.set_default_timeout(600_000)
     page.add_init_script(STOPWATCH)
@@ -106,7 +107,7 @@ def journey(
     with served(command, folder) as (port, process):
         page.goto(f"http://127.0.0.1:{port}")
         page.wait_for_function(DRAWN, arg=[*signs["week"], True])
-        times = {"Start to first screen": [time.perf_counter() - start], "Memory, MB": []}
+        times = {"Start to first screen": [time.perf_counter() - start], MEMORY: []}
         time.sleep(3)
         for round_ in range(rounds):
             for name in [*list(TITLES)[1:], "week"]:
@@ -116,10 +117,12 @@ def journey(
                     taken = click_cell(page, 1 + round_ % 20, signs["student"])
                     times.setdefault("Heatmap click", []).append(taken)
                     timed(page, link_to(page, "This week").click, signs["week"])
-            times["Memory, MB"].append(memory(process))
+            times[MEMORY].append(memory(process))
     page.close()
-    if rounds > 10:
-        print("MB after each round:", [round(used) for used in times["Memory, MB"]])
+    return times
+
+
+def summary(times: dict[str, list[float]]) -> pd.DataFrame:
     rows = {name: (t[0], median(t[1:] or t)) for name, t in times.items()}
     return pd.DataFrame(rows, index=["first", "again"]).T
 
@@ -128,6 +131,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=list(SIZES)[:2], help=", ".join(SIZES))
     parser.add_argument("--rounds", type=int, default=6, help="of 17 page changes each")
+    parser.add_argument("--memory", action="store_true", help="only watch it, with no bare app")
     given = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -135,8 +139,11 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as temporary:
                 save(Store(folder := Path(temporary)), size, simulated(*SIZES[size]))
                 signs = record(folder)
-                ours, bare = (
-                    journey(browser, c, folder, signs, given.rounds) for c in (OURS, BARE)
-                )
-            table = pd.concat({size: ours, "bare": bare, "ratio": ours / bare}, axis=1)
+                ours = journey(browser, OURS, folder, signs, given.rounds)
+                if given.memory:
+                    print("MB after each round:", [round(used) for used in ours[MEMORY]])
+                    continue
+                bare = journey(browser, BARE, folder, signs, given.rounds)
+            both = {size: summary(ours), "bare": summary(bare)}
+            table = pd.concat(both | {"ratio": both[size] / both["bare"]}, axis=1)
             print(table.round(2).to_string(), flush=True)

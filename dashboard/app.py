@@ -6,5 +6,7 @@ warming.wait()
 
 from dashboard import frame  # noqa: E402
 
-frame.show()
-warming.for_later_pages()
+try:
+    frame.show()
+finally:
+    warming.after_page()

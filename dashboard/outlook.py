@@ -37,9 +37,9 @@ class Outlook:
         return self.classroom.names
 
     @cached_property
-    def called(self) -> dict[str, str]:
-        """`names`, for a selector, which looks each one up."""
-        return self.names.to_dict()
+    def name_of(self) -> Callable[[str], str]:
+        """For a selector, which looks up each of `names` in turn."""
+        return self.names.to_dict().get
 
     @property
     def work(self) -> Work:

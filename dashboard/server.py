@@ -22,7 +22,7 @@ async def announce(_: st.App) -> AsyncIterator[None]:
     print(f"Mastery Map is at {url}  (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    warming.for_first_page()
+    warming.on_start()
     yield
 
 

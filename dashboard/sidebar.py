@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard import caches, session
 from dashboard.store import ClassInfo, Store
+from dashboard.widgets import literal
 from kt_core import TRACERS, make_tracer
 from kt_core.insights.verdicts import Bar
 from kt_core.tracers import DEFAULT_TRACER
@@ -45,7 +46,9 @@ def draw(classes: list[ClassInfo]) -> None:
             info.undoable
             and not info.projector
             and st.button(
-                f"Undo {info.last_change}", icon=":material/undo:", key=f"undo {info.revision}"
+                literal(f"Undo {info.last_change}"),
+                icon=":material/undo:",
+                key=f"undo {info.revision}",
             )
         ):
             Store().undo(info)

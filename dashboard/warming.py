@@ -4,58 +4,48 @@ Two threads that import one package can each find it half loaded, so pages `wait
 """
 
 import gc
-from collections.abc import Callable
+from contextlib import suppress
 from threading import Thread
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-_threads: list[Thread] = []
+import streamlit as st
 
 
-def for_first_page() -> None:
-    """While the server starts, and the browser loads Streamlit's own code."""
-    _begin(_first_page)
+def _for_first_page() -> None:
+    import kt_core.tracers.dynamic_irt.tracer  # noqa: F401
 
-
-def for_later_pages() -> None:
-    """While the teacher reads the first page."""
-    if len(_threads) == 1:
-        _begin(_later_pages)
-
-
-def wait() -> None:
-    for thread in list(_threads):
-        thread.join()
-
-
-def _begin(load: Callable[[], None]) -> None:
-    thread = Thread(target=load, daemon=True)
-    thread.start()
-    _threads.append(thread)
-
-
-def _first_page() -> None:
-    import dashboard.frame  # noqa: F401
-    from kt_core import make_tracer
-
-    make_tracer().fit(answers := _tiny_class()).standing(answers)
     # All that has loaded stays for good, and holds no marks, so spare the garbage collector.
     gc.freeze()
 
 
-def _later_pages() -> None:
+def _for_later_pages() -> None:
     from dashboard.charts.explanation import weights
-    from kt_core import explain, make_tracer
+    from kt_core import explain, make_tracer, read_gradebook
     from kt_core.explain import METHODS
 
-    tracer = make_tracer().fit(answers := _tiny_class())
+    answers = read_gradebook(b"student,item,score\nA,1,1\nA,2,0\nB,1,0\nB,2,1").answers
+    tracer = make_tracer().fit(answers)
+    tracer.standing(answers)
     for method in METHODS:
-        weights(explain(tracer, answers, "S0001", "Concept 1", method).contributions).to_json()
+        weights(explain(tracer, answers, "A", "Overall", method).contributions).to_json()
 
 
-def _tiny_class() -> "DataFrame":
-    from kt_core.simulation import simulate_class
+_threads = [Thread(target=load, daemon=True) for load in (_for_first_page, _for_later_pages)]
 
-    return simulate_class(students=3, concepts=2, quizzes=2).answers
+
+def on_start() -> None:
+    """Works while the browser loads Streamlit's own code."""
+    _threads[0].start()
+
+
+def after_page() -> None:
+    """Works once, while the teacher reads the first page."""
+    with suppress(RuntimeError):  # It has been started before.
+        if _threads[0].ident:
+            _threads[1].start()
+
+
+def wait() -> None:
+    for thread in _threads:
+        if thread.is_alive():
+            with st.spinner("Getting ready…"):
+                thread.join()

@@ -1,4 +1,4 @@
-"""Names for the array types that the library passes around."""
+"""The array types that the library passes around."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+
+def totals(codes: Ints, values: Floats, size: int) -> Floats:
+    """The sum of the values with each code."""
+    return np.bincount(codes, values, size).astype(float, copy=False)

@@ -16,7 +16,7 @@ with st.container(horizontal=True):
     student = st.selectbox(
         "Student",
         now.names.index,
-        format_func=now.called.get,
+        format_func=now.name_of,
         key="student",
         persist_state="session",
     )

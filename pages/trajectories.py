@@ -16,7 +16,7 @@ with st.container(horizontal=True):
     highlighted = st.multiselect(
         "Highlight students",
         now.names.index,
-        format_func=now.called.get,
+        format_func=now.name_of,
         key="highlighted",
         persist_state="session",
     )

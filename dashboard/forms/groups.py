@@ -63,7 +63,7 @@ def adjust(now: Outlook, seats: pd.DataFrame) -> None:
     focus = seats.groupby("team")["concept"].first()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"moving {hash(tuple(seats['team'].items()))}"
-        students = st.multiselect("Move", now.called, format_func=now.called.get, key=key)
+        students = st.multiselect("Move", now.names.index, format_func=now.name_of, key=key)
         team = st.selectbox(
             "to", focus.index, format_func=lambda n: f"Group {n}: {_focus(focus[n])}"
         )

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
-from kt_core.arrays import Floats, Ints
+from kt_core.arrays import Floats, Ints, totals
 from kt_core.tracers.dynamic_irt.design import (
     COMBINATION,
     PER_CONCEPT,
@@ -45,13 +45,13 @@ class Sums(NamedTuple):
             sparse.csr_array(square, shape=(columns, columns)),
             sparse.csr_array(mixed, shape=(items, columns)),
             right,
-            np.bincount(log.item, weight, items),
-            np.bincount(log.item, weight * target, items),
+            totals(log.item, weight, items),
+            totals(log.item, weight * target, items),
             (design.sets, *[design.concepts] * len(PER_CONCEPT), items),
         )
 
-    def plus(self, other: Self) -> Self:
-        return self._make([*map(add, self[:-1], other[:-1]), self.sizes])
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums._make([*map(add, self[:-1], other[:-1]), self.sizes])
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from operator import add
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from kt_core.arrays import Floats
+from kt_core.arrays import Floats, totals
 from kt_core.tracers.dynamic_irt import tuning
 from kt_core.tracers.dynamic_irt.design import PER_CONCEPT, Design
 from kt_core.tracers.dynamic_irt.discrimination import Discrimination
@@ -78,7 +79,7 @@ class _Part:
         """Per question: the summed variance of right-or-wrong answers whose chance is known."""
         expected = expit(self.log_odds)
         coin = expected * (1 - expected) * (1 - tuning.explained_share(expected, self.variance))
-        return np.bincount(self.log.item, coin, len(self.log.items))
+        return totals(self.log.item, coin, len(self.log.items))
 
     def evidence(self, weight: Floats) -> tuple[Floats, Floats]:
         """The easiness that each answer points to, and how precisely."""
@@ -125,7 +126,7 @@ def fit_model(log: Log, known: Dynamics | None = None) -> Model:
     followed = parts if sample is parts[0] else [*parts, sample]
 
     for round_ in range(1 - OPENING_ROUNDS, ROUNDS + 1):
-        weights = marking.weights(sum(part.coins() for part in parts))
+        weights = marking.weights(reduce(add, (part.coins() for part in parts)))
         terms = terms.refitted(reduce(Sums.plus, (part.sums(weights) for part in parts)))
         if round_ < 0:
             for part in followed:
@@ -136,7 +137,7 @@ def fit_model(log: Log, known: Dynamics | None = None) -> Model:
                 dynamics = tuning.tuned(questions, sample.log.score, dynamics)
             for part in followed:
                 part.follow_students(part.questions(terms, weights), dynamics)
-    discrimination = Discrimination.fit(log, sum(part.telling(weights) for part in parts))
+    discrimination = Discrimination.fit(log, reduce(add, (part.telling(weights) for part in parts)))
     return Model(log.tag_sets, log.concepts, log.items, terms, discrimination, weights, dynamics)
 
 

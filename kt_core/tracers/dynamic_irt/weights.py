@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kt_core.arrays import Floats, Ints
+from kt_core.arrays import Floats, Ints, totals
 from kt_core.tracers.log import Log
 
 MOST = 12.0
@@ -70,7 +70,7 @@ class Marking:
             )
             for p in log.parts()
         )
-        middling = np.bincount(log.item, log.score * (1 - log.score), items)
+        middling = totals(log.item, log.score * (1 - log.score), items)
         return cls(log, np.bincount(log.item, minlength=items), middling, _grain(log), links)
 
     def weights(self, coins: Floats) -> EvidenceWeights:
