@@ -5,7 +5,7 @@ Two threads that import one package can each find it half loaded, so pages `wait
 
 import gc
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 
 import streamlit as st
 
@@ -18,6 +18,8 @@ def _for_first_page() -> None:
 
 
 def _for_later_pages() -> None:
+    # Let the first page reach the browser before competing with it.
+    _awaited.wait(0.5)
     from dashboard.charts.explanation import weights
     from kt_core import explain, make_tracer, read_gradebook
     from kt_core.explain import METHODS
@@ -29,6 +31,7 @@ def _for_later_pages() -> None:
         weights(explain(tracer, answers, "A", "Overall", method).contributions).to_json()
 
 
+_awaited = Event()
 _threads = [Thread(target=load, daemon=True) for load in (_for_first_page, _for_later_pages)]
 
 
@@ -45,6 +48,8 @@ def after_page() -> None:
 
 
 def wait() -> None:
+    if _threads[1].ident:
+        _awaited.set()
     for thread in _threads:
         if thread.is_alive():
             with st.spinner("Getting ready…"):

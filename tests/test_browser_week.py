@@ -53,7 +53,8 @@ def test_projector_mode_sends_no_real_name_to_the_browser(page, demo, tmp_path):
         return log_reteach(records, "Fractions", [1, 2, 3, 4], demo["time"].median().date(), "")
 
     Store(tmp_path / "classes").change("ZqAmarax and friends", "upload", fill)
-    sent, real = [], re.compile(rb"zq(?:[a-z]+x|d\d\d|nickname)", re.IGNORECASE)
+    first_names = "|".join(name.split()[0] for name in demo["name"].unique())
+    sent, real = [], re.compile(rf"zq(?:{first_names}|d\d\d|nickname)".encode(), re.IGNORECASE)
     with server(tmp_path) as port:
         page.goto(f"http://127.0.0.1:{port}/student")
         expect(page.get_by_text("Zqnickname").first).to_be_visible()
