@@ -108,6 +108,7 @@ def band(x: list, bounds: pd.DataFrame, colour: tuple[int, int, int], name: str)
         "line": {"width": 0},
         "hoverinfo": "skip",
         "name": name,
+        "showlegend": bool(x),
     }
 
 
