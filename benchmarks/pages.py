@@ -114,7 +114,7 @@ def journey(
                 taken = timed(page, link_to(page, TITLES[name]).click, signs[name])
                 times.setdefault(TITLES[name], []).append(taken)
                 if name == "heatmap":
-                    taken = click_cell(page, 1 + round_ % 20, signs["student"])
+                    taken = click_cell(page, 1 + round_ % 15, signs["student"])
                     times.setdefault("Heatmap click", []).append(taken)
                     timed(page, link_to(page, "This week").click, signs["week"])
             times[MEMORY].append(memory(process))

@@ -111,6 +111,11 @@ class Log:
         links = _ranges(first_links, self.link_starts[rows + 1] - first_links)
         return self._taken(students, rows, links)
 
+    def only(self, keep: Flags) -> Self:
+        """The log of just these rows. Every name stays known."""
+        kept = self._taken(slice(None), np.flatnonzero(keep), np.flatnonzero(keep[self.link_row]))
+        return replace(kept, starts=_starts(keep)[self.starts])
+
     def parts(self) -> Iterator[Self]:
         """Runs of whole students, of about `PART_ROWS` rows, which share this log's memory."""
         cuts = np.flatnonzero(np.diff(self.starts[:-1] // PART_ROWS)) + 1
@@ -154,7 +159,7 @@ def _links(tag_sets: pd.Index, tag_set: Ints) -> tuple[pd.Index, Ints, Ints]:
     return concepts, _starts(counts), codes[_ranges(_starts(sizes)[tag_set], counts)]
 
 
-def _starts(counts: Ints) -> Ints:
+def _starts(counts: Ints | Flags) -> Ints:
     return np.concatenate([[0], np.cumsum(counts)])
 
 

@@ -18,7 +18,7 @@ from kt_core.tracers.boosted.features import (
 from kt_core.tracers.boosted.patterns import Patterns
 from kt_core.tracers.boosted.trees import Correction
 from kt_core.tracers.dynamic_irt.filter import run_filter
-from kt_core.tracers.dynamic_irt.fitting import fit_model
+from kt_core.tracers.dynamic_irt.fitting import Model, fit_model
 from kt_core.tracers.dynamic_irt.tracer import DynamicIRT, estimates
 from kt_core.tracers.log import Log
 from kt_core.wording import count, percent
@@ -57,7 +57,11 @@ class Boosted(DynamicIRT):
         features = self._unseen_features(log, progress)
         weight, fold = self._weights(log), log.student % FOLDS
         self.patterns_, features[:, PATTERN_COLUMNS] = Patterns.fit(log, features, weight, fold)
-        self.correction_ = Correction.fit(features, log, weight, _held_out(log))
+        held_out = _held_out(log)
+        trial = features
+        if len(log.students) < SCHOOL and 0 < held_out.sum() < len(held_out):
+            trial = np.where(held_out[:, None], self._foreseen(log, features, ~held_out), features)
+        self.correction_ = Correction.fit(features, trial, log, weight, held_out)
         asked = pd.DataFrame(features[log.link_row, QUESTION_COLUMNS])
         self.usual_question_ = asked.groupby(log.link_concept).median().set_axis(log.concepts)
 
@@ -81,10 +85,16 @@ class Boosted(DynamicIRT):
             progress((number + 1) / (FOLDS + 1))
         return features
 
+    def _foreseen(self, log: Log, features: Floats, early: Flags) -> Floats:
+        """The features as they would be with only the early answers fitted. In use, later
+        questions are often new, and nothing is known of how classmates did on them."""
+        known = log.only(early)
+        model = fit_model(known, self.model_.dynamics)
+        weight, fold = model.weights.of(known), known.student % FOLDS
+        return _completed(log, model, Patterns.fit(known, features[early], weight, fold)[0])
+
     def _predict(self, log: Log) -> Floats:
-        features = answer_features(log, self.model_)
-        features[:, PATTERN_COLUMNS] = self.patterns_(log, features)
-        return expit(self._log_odds(features))
+        return expit(self._log_odds(_completed(log, self.model_, self.patterns_)))
 
     def _standing(self, log: Log, today: float) -> Standing:
         cells, reading = self._cells(log, today)
@@ -145,6 +155,12 @@ class Boosted(DynamicIRT):
         """Each concept's usual question. A new concept borrows that of Overall."""
         known = self.usual_question_.index.get_indexer(log.concepts)
         return self.usual_question_.to_numpy()[np.maximum(known, 0)]
+
+
+def _completed(log: Log, model: Model, patterns: Patterns) -> Floats:
+    features = answer_features(log, model)
+    features[:, PATTERN_COLUMNS] = patterns(log, features)
+    return features
 
 
 def _held_out(log: Log) -> Flags:

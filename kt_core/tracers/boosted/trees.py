@@ -33,19 +33,16 @@ class Correction:
     share: float = 0.0
 
     @classmethod
-    def fit(cls, features: Floats, log: Log, weight: Floats, held_out: Flags) -> Self:
-        """The first feature is the default's log-odds, and `weight` is the evidence weight.
-
-        scikit-learn's classifier takes neither an offset nor partial marks. So the trees are a
-        weighted regression on one Newton step of the log loss (Friedman et al. 2000).
-        """
+    def fit(
+        cls, features: Floats, trial: Floats, log: Log, weight: Floats, held_out: Flags
+    ) -> Self:
+        """`weight` is the evidence weight. The features in `trial` decide how many trees there are
+        and how much they count, and the final trees are fitted to `features`."""
         if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS:
             return cls()
-        expected = expit(features[:, 0])
-        coin = expected * (1 - expected)
-        data = features, (log.score - expected) / coin, weight * coin
+        data = _newton_step(trial, log.score, weight)
         x, step, precision = (values[held_out] for values in data)
-        trial = HistGradientBoostingRegressor(
+        tried = HistGradientBoostingRegressor(
             max_iter=MOST_TREES, early_stopping=True, n_iter_no_change=PATIENCE, **SETTINGS
         ).fit(
             *(values[~held_out] for values in data),
@@ -53,18 +50,29 @@ class Correction:
             y_val=step,
             sample_weight_val=precision,
         )
-        if not (share := earned_share(trial.predict(x), step, precision, log.item[held_out])):
+        if not (share := earned_share(tried.predict(x), step, precision, log.item[held_out])):
             return cls()
         trees = HistGradientBoostingRegressor(
-            max_iter=trial.n_iter_, early_stopping=False, **SETTINGS
+            max_iter=tried.n_iter_, early_stopping=False, **SETTINGS
         )
-        return cls(trees.fit(*data), share)
+        return cls(trees.fit(*_newton_step(features, log.score, weight)), share)
 
     def __call__(self, features: Floats) -> Floats:
         """What to add to the default's log-odds, per row of features."""
         if self.trees is None or not len(features):
             return np.zeros(len(features))
         return self.share * self.trees.predict(features)
+
+
+def _newton_step(features: Floats, score: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
+    """Features, targets and weights. The first feature is the default's log-odds.
+
+    scikit-learn's classifier takes neither an offset nor partial marks. So the trees are a
+    weighted regression on one Newton step of the log loss (Friedman et al. 2000).
+    """
+    expected = expit(features[:, 0])
+    coin = expected * (1 - expected)
+    return features, (score - expected) / coin, weight * coin
 
 
 def earned_share(proposed: Floats, step: Floats, precision: Floats, item: Ints) -> float:
