@@ -40,6 +40,7 @@ DRAWN = """([words, charts, tables, finished]) => {
         && (!finished || document.querySelector('[data-test-script-state=notRunning]'));
 }"""
 STOPWATCH = "document.addEventListener('pointerdown', () => window.t0 = performance.now(), true)"
+CLICKED_ROWS = 10
 MEMORY = "Memory, MB"
 Signs = tuple[str, int, int]
 """Words that only this page has, and its numbers of charts and tables."""
@@ -90,7 +91,7 @@ def timed(page: Page, click: Callable[[], object], signs: Signs, finished: bool 
 
 
 def click_cell(page: Page, row: int, signs: Signs) -> float:
-    columns = page.locator(".xtick").count()
+    columns = len(set(page.locator(".xtick text").all_text_contents()))
     box = page.locator(".textpoint").nth(row * columns + 2).bounding_box() or {"x": 0, "y": 0}
     page.mouse.move(box["x"] + 2, box["y"] + 4)
     page.wait_for_selector(".hovertext")
@@ -113,8 +114,8 @@ def journey(
             for name in [*list(TITLES)[1:], "week"]:
                 taken = timed(page, link_to(page, TITLES[name]).click, signs[name])
                 times.setdefault(TITLES[name], []).append(taken)
-                if name == "heatmap":
-                    taken = click_cell(page, 1 + round_ % 15, signs["student"])
+                if name == "heatmap" and round_ < CLICKED_ROWS:
+                    taken = click_cell(page, 1 + round_, signs["student"])
                     times.setdefault("Heatmap click", []).append(taken)
                     timed(page, link_to(page, "This week").click, signs["week"])
             times[MEMORY].append(memory(process))
@@ -130,7 +131,7 @@ def summary(times: dict[str, list[float]]) -> pd.DataFrame:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=list(SIZES)[:2], help=", ".join(SIZES))
-    parser.add_argument("--rounds", type=int, default=6, help="of 17 page changes each")
+    parser.add_argument("--rounds", type=int, default=6, help="each visits all 15 pages")
     parser.add_argument("--memory", action="store_true", help="only watch it, with no bare app")
     given = parser.parse_args()
     with sync_playwright() as playwright:
