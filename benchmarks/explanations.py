@@ -11,8 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from lime.lime_tabular import LimeTabularExplainer
-from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.accuracy import BY_AUC, load
 from kt_core import explain, make_tracer
@@ -62,43 +60,18 @@ def quality(why: Explanation) -> dict[str, float]:
     }
 
 
-def counts(answers: pd.DataFrame) -> pd.DataFrame:
-    """Before each answer: attempts, successes and their rate, on its tags and on everything."""
-    features: dict[str, pd.Series] = {}
-    for name, keys in (("concept", ["student", "concepts"]), ("all", ["student"])):
-        own = answers.groupby(keys)["score"]
-        tries, right = own.cumcount(), own.cumsum() - answers["score"]
-        rate = (right / tries).fillna(0.5)
-        features |= {f"{name} tries": tries, f"{name} right": right, f"{name} rate": rate}
-    return pd.DataFrame(features)
-
-
-def usual_recipe(answers: pd.DataFrame, fit: pd.Series, rows: list[int]) -> Iterator[dict]:
-    """lime's own score is the weighted R² of its line, so 1 − score is the same share."""
-    x = counts(answers).to_numpy()
-    forest = RandomForestRegressor(random_state=0).fit(x[fit], answers["score"][fit])
-    explainer = LimeTabularExplainer(x[fit], mode="regression", random_state=0)
-    for row in rows:
-        start = time.perf_counter()
-        score = explainer.explain_instance(x[row], forest.predict).score
-        yield {"method": "usual", "error": 1 - score, "seconds": time.perf_counter() - start}
-
-
 def measure(data: pd.DataFrame, model: str, random: np.random.Generator) -> Iterator[dict]:
     answers, fit = tidy(data), (data["part"] == "fit").reset_index(drop=True)
     tracer = make_tracer(model).fit(answers[fit])
     cells = tracer.mastery(answers).query(f"answers >= {FEWEST}").sample(CASES, random_state=0)
-    last_rows = []
     for student, concept in zip(cells["student"], cells["concept"], strict=True):
         quizzes = as_quizzes(answers, student, concept)
-        last_rows.append(np.flatnonzero(quizzes["assessment"] != "")[-1])
         for method in METHODS:
             start = time.perf_counter()
             why = explain(tracer, quizzes, student, concept, method)
             seconds = time.perf_counter() - start
             top = planted(tracer, quizzes, why, random)
             yield {"method": method, "seconds": seconds, **top, **quality(why)}
-    yield from usual_recipe(answers, fit, last_rows)
 
 
 if __name__ == "__main__":

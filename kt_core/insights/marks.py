@@ -1,12 +1,26 @@
-"""The marks themselves, with no model in between."""
+"""The marks themselves, as a markbook adds them up, with no model in between."""
+
+from typing import Any
 
 import pandas as pd
 
 
+def marks_available(rows: pd.DataFrame) -> pd.Series:
+    """What each answer is out of. A question of unknown worth counts as one mark."""
+    return rows["points"].where(rows["points"] > 0, 1.0)
+
+
 def weighted_score(rows: pd.DataFrame, column: str = "score") -> float:
-    """The share of the marks gained. A question of unknown worth counts as one mark."""
-    points = rows["points"].fillna(1)
+    """The share of the marks available that `column` stands for, over all of `rows`."""
+    points = marks_available(rows)
     return float((rows[column] * points).sum() / points.sum())
+
+
+def weighted_scores(rows: pd.DataFrame, by: Any, column: str = "score") -> pd.Series:
+    """`weighted_score` for each group, where `by` is what `rows.groupby` takes."""
+    points = marks_available(rows)
+    groups = rows.assign(_gained=rows[column] * points, _available=points).groupby(by)
+    return (groups["_gained"].sum() / groups["_available"].sum()).rename(column)
 
 
 def marks_by_occasion(table: pd.DataFrame) -> pd.DataFrame:
@@ -14,7 +28,4 @@ def marks_by_occasion(table: pd.DataFrame) -> pd.DataFrame:
 
     `table` is a tidy answers table with an `occasion` column.
     """
-    points = table["points"].fillna(1)
-    marks = pd.DataFrame({"gained": table["score"] * points, "available": points})
-    totals = marks.groupby([table["student"], table["occasion"]], observed=True).sum()
-    return (totals["gained"] / totals["available"]).unstack().sort_index(axis=1)
+    return weighted_scores(table, ["student", "occasion"]).unstack().sort_index(axis=1)
