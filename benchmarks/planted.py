@@ -30,7 +30,7 @@ SEEDS = range(2000, 2100)
 
 def survey(answers: pd.DataFrame, model: str = "dynamic-irt") -> tuple[pd.DataFrame, Work, dict]:
     tracer = make_tracer(model).fit(answers)
-    work, bar = Work.of(tracer, answers), Bar(threshold=tracer.threshold)
+    work, bar = Work.of(tracer, answers), Bar()
     judged = diagnose(judge(tracer.standing(answers), bar), work, bar)
     return judged, work, make_plan(judged, work, bar, display_names(work.table), {})
 

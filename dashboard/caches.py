@@ -1,7 +1,6 @@
 """What the server keeps in memory. Tabs share an entry only for the same state of a class."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
@@ -88,6 +87,5 @@ def _analysis(
 def _outlook(
     key: tuple, _info: ClassInfo, _room: Classroom, _analysis: Analysis, latest: bool
 ) -> Outlook:
-    bar = replace(_info.bar, threshold=_analysis.tracer.threshold)
     flags = (latest, _info.simulated, _info.projector)
-    return Outlook(title_of(_info), _room, _analysis, bar, *flags)
+    return Outlook(title_of(_info), _room, _analysis, _info.bar, *flags)

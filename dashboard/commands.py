@@ -139,7 +139,7 @@ def _settings(options: Namespace) -> tuple[Tracer, Bar, date | None]:
     if not (0 < options.standard < 100 and 50 < options.confidence < 100):
         raise ValueError("--standard must be between 0 and 100, and --confidence 50 and 100.")
     tracer = make_tracer(options.model)
-    bar = Bar(options.standard / 100, options.confidence / 100, tracer.threshold)
+    bar = Bar(options.standard / 100, options.confidence / 100)
     return tracer, bar, _date(options.as_of)
 
 

@@ -70,7 +70,7 @@ class Outlook:
             last = wording.day(table["time"].max())
         return (
             f"From {wording.count(len(table), 'mark')} up to {last}, against a standard of "
-            f"{wording.percent(self.bar.line)}."
+            f"{wording.percent(self.bar.standard)}."
         )
 
     def found(self, insight: Callable[..., T], *arguments: Hashable) -> T:

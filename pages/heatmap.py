@@ -78,7 +78,9 @@ if len(students) == 0:
 
 figure = now.kept(
     (relative, tuple(students), tuple(concepts), tuple(marks)),
-    lambda: heatmap(judged, now.names[students], concepts, marks, now.bar.line, relative=relative),
+    lambda: heatmap(
+        judged, now.names[students], concepts, marks, now.bar.standard, relative=relative
+    ),
 )
 clicked = chart(
     figure,

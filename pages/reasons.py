@@ -18,7 +18,7 @@ if concept not in weak:
     st.stop()
 
 with working("Explaining each weak verdict…") as progress:
-    found = now.analysis.class_reasons(concept, weak[concept], now.bar.line, progress)
+    found = now.analysis.class_reasons(concept, weak[concept], now.bar.standard, progress)
 st.text(
     " ".join([f"The model finds {count(len(weak[concept]), 'student')} weak.", *found.sentences])
 )

@@ -46,7 +46,7 @@ if record.open or not cell["answers"]:
 reasons = now.analysis.reasons(student, concept)
 if explained.open:
     with explained:
-        why.story(reasons, name, bar.line)
+        why.story(reasons, name, bar.standard)
         why.bars(reasons, name)
         # Stability takes several more explanations, so it comes after the bars are drawn.
         why.trust(reasons)

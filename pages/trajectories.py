@@ -31,7 +31,7 @@ if trend.paths.shape[1] > trends.MOST_LINES:
         f"{trend.paths.shape[1]:,} of the {len(now.names):,}."
     )
 chart(
-    trends.spaghetti(trend, axis, now.names, highlighted, now.bar.line),
+    trends.spaghetti(trend, axis, now.names, highlighted, now.bar.standard),
     "Each student's mastery over time, with the class mean.",
 )
 
@@ -44,6 +44,6 @@ with right:
     st.subheader("Spread of mastery", anchor=False)
     st.caption("How many of the students assessed are at each level.")
     chart(
-        trends.distribution(now.judged[now.judged["concept"] == concept], now.bar.line),
+        trends.distribution(now.judged[now.judged["concept"] == concept], now.bar.standard),
         "The number of students at each level of mastery.",
     )

@@ -11,7 +11,7 @@ from kt_core import make_tracer
 from kt_core.answers import tidy
 from kt_core.tracers.bkt.filter import FORGET, GUESS, INITIAL, LEARN, SLIP, run_filter
 from kt_core.tracers.bkt.fitting import PRIOR, likelihood_slopes
-from kt_core.tracers.knowing import about, conditioned
+from kt_core.tracers.knowing import about, chance_right, conditioned
 from kt_core.tracers.log import Log
 from kt_core.tracers.practice import Practice
 
@@ -62,9 +62,14 @@ def test_the_filter_matches_enumeration_of_paths_and_abilities(name, forgets):
     answers = record(list("ABAABABA"), [0, 1, 1, 0, 0, 1, 1, 1])
 
     def joint(rows):
-        """The chance of these rows, and of these rows and knowing A."""
+        """The chance of these rows, and of these rows and then a right answer on A."""
         on_a, on_b = (rows["score"][rows["concepts"] == concept].tolist() for concept in "AB")
-        chances = [enumerated(a, on_a) * enumerated(b, on_b)[0] for a, b in levels]
+        chances = [
+            enumerated(a, on_a)
+            @ [[1, a[GUESS]], [0, 1 - a[SLIP] - a[GUESS]]]
+            * enumerated(b, on_b)[0]
+            for a, b in levels
+        ]
         return tracer.abilities.prior @ chances
 
     chance = np.array([joint(answers[:rows])[0] for rows in range(len(answers) + 1)])
@@ -123,7 +128,8 @@ def test_a_thin_concept_stays_near_the_class_and_an_unseen_one_is_the_class():
     thin, shared = tracer.parameters_[-2:, 0]
     assert 0 < thin[INITIAL] - shared[INITIAL] < 0.15
     assert thin[LEARN] == pytest.approx(shared[LEARN], abs=0.01)
-    assert tracer.trajectory(record("Unseen", [1]))["before"][0] == pytest.approx(shared[INITIAL])
+    unseen = tracer.trajectory(record("Unseen", [1]))["before"][0]
+    assert unseen == pytest.approx(chance_right(*shared[[INITIAL, SLIP, GUESS]]))
 
 
 def test_only_bkt_plus_lets_other_concepts_count(demo):
@@ -151,7 +157,10 @@ def test_overall_is_the_mean_of_the_concepts_weighted_by_answers(name, demo):
         record(["Ratio", "Angles;Ratio", "Ratio"], [1, 0, 1]),
     )
     overall, angles, ratio = tracer.standing(answers)["mastery"]
-    assert overall == pytest.approx((angles + 3 * ratio) / 4)
+    whole, *parts = (
+        tracer.knowledge(answers).iloc[0] if name == "fq-ada" else (overall, angles, ratio)
+    )
+    assert whole == pytest.approx(np.average(parts, weights=[1, 3]))
     steps = tracer.trajectory(answers, overall=True).query("concept == 'Overall'")
     assert steps["mastery"].iloc[-1] == pytest.approx(overall)
     np.testing.assert_allclose(steps["before"][1:], steps["mastery"][:-1])
@@ -161,8 +170,16 @@ def test_overall_is_the_mean_of_the_concepts_weighted_by_answers(name, demo):
 def test_no_run_of_right_answers_is_too_long_to_be_undone(name, demo):
     answers = record("Ratio", [1] * 200 + [0] * 40).assign(assessment="One sitting")
     mastery = make_tracer(name).fit(demo).trajectory(answers)["mastery"]
-    assert mastery[199] > 0.99
+    assert mastery[199] > 0.7
     assert 0 < mastery.iloc[-1] < 0.5
+
+
+@pytest.mark.parametrize("name", ["bkt", "bkt-plus", "fq-ada"])
+def test_mastery_is_on_the_scale_of_the_next_scores(name):
+    answers = simulated({"A": (0.3, 0.3, 0.25, 0.2, 0)})
+    last = answers["item"] == "A11"
+    mastery = make_tracer(name).fit(answers[~last]).mastery(answers[~last])["mastery"]
+    assert mastery.mean() == pytest.approx(answers["score"][last].mean(), abs=0.05)
 
 
 def test_a_partial_score_that_is_just_as_expected_changes_nothing():

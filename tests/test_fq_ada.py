@@ -46,7 +46,12 @@ def test_the_tracer_follows_the_equations(mixed):
         updated += learning * (1 + fitted.gamma[0] * (1 - updated)) * (1 - updated)
         theta = np.where(weight > 0, np.minimum(updated, 1), theta * (1 - forgetting))
     np.testing.assert_allclose(tracer.predict(answers), expected)
-    np.testing.assert_allclose(tracer.mastery(answers)["mastery"], theta)
+    np.testing.assert_allclose(tracer.knowledge(answers).iloc[0, 1:], theta)
+    on_c = mixed["item"][mixed["concepts"].str.contains("C")]
+    difficulty, slip, guess = (values[on_c].mean() for values in fitted[3:6])
+    able = 1 / (1 + np.exp(-fitted.steepness[0] * (theta[2] - difficulty)))
+    shown = tracer.mastery(answers)["mastery"][2]
+    assert shown == pytest.approx(able * (1 - slip) + (1 - able) * guess)
 
 
 @pytest.mark.parametrize(("learning", "reaches_one"), [(0.2, False), (0.9, True)])
@@ -74,8 +79,8 @@ def test_the_fit_finds_the_simulated_rate_of_learning_and_follows_true_mastery()
     answers, truth = simulate(Simulation(learners=600, concepts=4, answers=40, learning=0.2))
     tracer = make_tracer("fq-ada").fit(answers)
     assert tracer.parameters_.learning[-1] == pytest.approx(0.2, abs=0.05)
-    estimate = tracer.mastery(answers)["mastery"]
-    assert np.abs(estimate - truth[:, -1].ravel()).mean() < 0.05
+    estimate = tracer.knowledge(answers).to_numpy()[:, 1:]
+    assert np.abs(estimate - truth[:, -1]).mean() < 0.05
     assert roc_auc_score(answers["score"], tracer.predict(answers)) > 0.65
 
 
@@ -97,7 +102,8 @@ def test_the_recommendation_is_the_least_tried_exercise_on_the_weakest_concept()
     answers = simulate(SMALL).answers
     tracer = make_tracer("fq-ada").fit(answers)
     advice, mastery = tracer.recommend(answers), tracer.mastery(answers)
-    weakest = mastery.loc[mastery.groupby("student")["mastery"].idxmin()]
+    lowest = tracer.knowledge(answers).drop(columns="Overall").idxmin(axis=1)
+    weakest = mastery[mastery["concept"] == mastery["student"].map(lowest)]
     columns = ["student", "concept", "mastery"]
     pd.testing.assert_frame_equal(advice[columns], weakest[columns].reset_index(drop=True))
     tries = pd.crosstab([answers["concepts"], answers["item"]], answers["student"])
@@ -130,7 +136,7 @@ def test_the_simulator_and_the_tracer_take_the_same_steps():
         initial=np.pad(mastery[0, 0], 1),
         **{name: np.full_like(getattr(tracer.parameters_, name), true[name]) for name in true},
     )
-    np.testing.assert_allclose(tracer.mastery(answers)["mastery"], mastery[0, -1])
+    np.testing.assert_allclose(tracer.knowledge(answers).iloc[0, 1:], mastery[0, -1])
 
 
 def test_a_simulation_depends_on_its_settings_alone():

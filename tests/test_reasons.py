@@ -21,7 +21,7 @@ from kt_core.tracers.boosted import trees
 
 
 def verdict(tracer, answers, student="s00"):
-    judged = judge(tracer.standing(answers), Bar(threshold=tracer.threshold))
+    judged = judge(tracer.standing(answers), Bar())
     return judged.set_index(["student", "concept"]).loc[(student, "Fractions"), "verdict"]
 
 
@@ -47,7 +47,7 @@ def test_the_answers_to_secure_are_enough_and_no_fewer_are(name):
     answers.loc[answers["student"] == "s00", "score"] = [1, 1, 1, 0, 1, 0, 1, 0, 0, 0]
     tracer = make_tracer(name).fit(answers)
     board = Switchboard.of(tracer, answers, "s00", "Fractions")
-    needed = changes.answers_to_secure(board, Bar(threshold=tracer.threshold))
+    needed = changes.answers_to_secure(board, Bar())
     assert needed > 1
     for more in range(needed):
         assert verdict(tracer, answers) != Verdict.SECURE

@@ -18,7 +18,7 @@ def whole_record(now: Outlook, cells: pd.DataFrame, concept: str) -> None:
         st.caption("Every concept, with its 95% interval, beside the class.")
         concepts = paged(now.work.concepts, CONCEPTS_PER_PAGE, "Concepts")
         chart(
-            profile(cells, concepts, concept, now.bar.line),
+            profile(cells, concepts, concept, now.bar.standard),
             "The student's mastery of every concept, beside the class mean.",
         )
     if (cell := cells.loc[concept])["answers"]:
@@ -26,6 +26,6 @@ def whole_record(now: Outlook, cells: pd.DataFrame, concept: str) -> None:
             st.caption("The chosen concept, as the marks came in.")
             steps = now.analysis.steps_of(cell["student"], concept)
             chart(
-                journey(steps, cell, axes_for(steps)[0], now.bar.line),
+                journey(steps, cell, axes_for(steps)[0], now.bar.standard),
                 "The student's mastery of the chosen concept over time, with their scores.",
             )

@@ -48,4 +48,4 @@ def what_if(board: Switchboard, cell: pd.Series, bar: Bar) -> None:
             anchor=False,
         )
         st.caption(f"The real marks give {cell['model_verdict']}, at {percent(cell['mastery'])}.")
-        chart(journey(steps, then, axes_for(steps)[0], bar.line), "Mastery with these marks.")
+        chart(journey(steps, then, axes_for(steps)[0], bar.standard), "Mastery with these marks.")

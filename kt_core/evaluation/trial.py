@@ -88,5 +88,5 @@ def _weak_cells(
     cells = mastery.merge(scores.agg(["mean", "size"]).reset_index()).query(
         f"size >= {FEWEST_LATER}"
     )
-    flagged = cells["mastery"] < (tracer.threshold or standard)
+    flagged = cells["mastery"] < standard
     return pd.DataFrame({"flagged": flagged, "weak": cells["mean"] < standard})

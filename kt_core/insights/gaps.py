@@ -64,7 +64,7 @@ def diagnose(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
     weak = judged["verdict"].isin(WEAK_VERDICTS)
     rules = [
         (judged["verdict"] == Verdict.UNSURE, Gap.UNKNOWN),
-        (~weak | mastery.isna() | (mastery >= bar.line), Gap.NONE),
+        (~weak | mastery.isna() | (mastery >= bar.standard), Gap.NONE),
         (stands_out < 0, Gap.HERE),
         (leading <= -CLEAR_LEAD, Gap.EVERYWHERE),
         (class_mastery < bar.class_line, Gap.CLASS),
@@ -97,7 +97,7 @@ def findings(cell: Mapping[str, Any], bar: Bar) -> dict[Finding, str]:
         said[Finding.GENERAL] = f"Marks are generally {side} the class’s{scope}."
     if cell["class_mastery"] < bar.class_line:
         said[Finding.CLASS] = "The whole class finds this hard."
-    elif secure and cell["class_mastery"] >= bar.line:
+    elif secure and cell["class_mastery"] >= bar.standard:
         said[Finding.CLASS] = "The class as a whole does well on this."
     if cell["days_since"] >= STALE_DAYS:
         weeks = count(int(cell["days_since"] // 7), "week")

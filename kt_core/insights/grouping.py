@@ -19,7 +19,7 @@ def by_need(judged: pd.DataFrame, groups: int, bar: Bar) -> pd.DataFrame:
     """Each group in turn takes the concept, and the students, that meet the most unmet need."""
     cells = without_overall(judged)
     weak = cells["verdict"].isin(WEAK_VERDICTS)
-    shortfall = (bar.line - cells["mastery"]).clip(lower=0)
+    shortfall = (bar.standard - cells["mastery"]).clip(lower=0)
     need = (shortfall + weak * (WEAK_NEED + OWN_GAP_NEED * (cells["stands_out"] < 0))).where(
         weak | (cells["verdict"] == Verdict.UNSURE), 0
     )

@@ -31,8 +31,6 @@ class Bar:
 
     standard: float = 0.7
     confidence: float = 0.8
-    threshold: float | None = None
-    """The tracer's own, if its mastery is a probability of having mastered."""
 
     def __post_init__(self) -> None:
         if not 0 < self.standard < 1:
@@ -41,19 +39,9 @@ class Bar:
             raise ValueError("The confidence must lie between 0.5 and 1, such as 0.8 for 80%.")
 
     @property
-    def line(self) -> float:
-        """The mastery that counts as mastered."""
-        return self.threshold or self.standard
-
-    @property
-    def sure(self) -> float:
-        """The chance of having mastered that secure needs."""
-        return self.threshold or self.confidence
-
-    @property
     def class_line(self) -> float:
         """A class whose mean mastery is below this finds the concept hard."""
-        return 0.5 if self.threshold else self.standard - 0.05
+        return self.standard - 0.05
 
 
 def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
@@ -68,7 +56,7 @@ def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
         Verdict.NOT_ASSESSED: standing["answers"] == 0,
         Verdict.WAS_WEAK: was_weak & (~weak | (standing["days_since"] >= STALE_DAYS)),
         Verdict.WEAK: weak,
-        Verdict.SECURE: (chance >= bar.sure) & (standing["evidence"] >= ENOUGH_EVIDENCE),
+        Verdict.SECURE: (chance >= bar.confidence) & (standing["evidence"] >= ENOUGH_EVIDENCE),
     }
     verdict = np.select(list(rules.values()), list(rules), Verdict.UNSURE)
     return standing.assign(
@@ -105,13 +93,8 @@ def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
         else f"The 95% interval is {percent(cell['low'])} to {percent(cell['high'])}"
     )
     words = f"{interval}, from {count(cell['answers'], 'answer')}."
-    if verdict == Verdict.UNSURE and cell["chance"] >= bar.sure:
+    if verdict == Verdict.UNSURE and cell["chance"] >= bar.confidence:
         words += " That looks good, but secure takes about four questions’ worth of work."
-    elif bar.threshold:
-        words += (
-            f" It gives the chance of having mastered this: secure takes {percent(bar.threshold)},"
-            f" and weak is {percent(1 - bar.confidence)} or less."
-        )
     elif verdict == Verdict.UNSURE:
         words += (
             f" The chance of meeting the standard is {percent(cell['chance'])}, and a verdict"
@@ -137,8 +120,6 @@ def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
 
 def _chance(mastery: pd.Series, low: pd.Series, bar: Bar) -> pd.Series:
     """Reads the interval as Gaussian in log-odds. With none, the estimate is taken at its word."""
-    if bar.threshold:
-        return mastery
     spread = (logit(mastery) - logit(low)) / ndtri(0.975)
     chance = ndtr((logit(mastery) - logit(bar.standard)) / spread)
     return chance.fillna((mastery >= bar.standard).astype(float))

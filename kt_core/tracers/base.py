@@ -69,10 +69,8 @@ class Tracer(ABC):
     """
 
     meaning: ClassVar[str]
-    """What this model's mastery is, in words for a teacher."""
-
-    threshold: ClassVar[float | None] = None
-    """If mastery is a probability of having mastered, and not a score: the one that counts."""
+    """How this model arrives at mastery, in words for a teacher. Under every model mastery is an
+    expected score, so that one standard serves them all."""
 
     most_groups: ClassVar[int] = 10
     """An explanation runs the model 2 ** groups times, so a slow model allows fewer."""

@@ -27,7 +27,7 @@ class BKTPlus(BKT):
     second paper's discovery of skills is left out.
     """
 
-    meaning = "the chance that the student knew the concept when last checked, given all their work"
+    meaning = "the score expected from the chance of knowing the concept when last checked"
     abilities = Abilities(LEVELS, softmax(-(LEVELS**2) / 2))
 
     def _facts(self, values: Floats) -> list[str]:

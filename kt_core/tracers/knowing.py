@@ -7,7 +7,7 @@ from numba.extending import register_jitable
 from scipy.special import expit, logit
 
 MASTERED = 0.95
-"""The chance of knowing that counts as mastery, since Corbett and Anderson (1995)."""
+"""The chance of knowing at which a tutor moves on, since Corbett and Anderson (1995)."""
 SUREST = 1 - 1e-12
 """A long run of right answers would otherwise round to 1, which no wrong answer could undo."""
 

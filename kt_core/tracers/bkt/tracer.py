@@ -8,7 +8,7 @@ from kt_core.arrays import Flags, Floats
 from kt_core.tracers.base import Progress, Standing, Steps, Tracer
 from kt_core.tracers.bkt.filter import GUESS, INITIAL, LEARN, SLIP, Filtered, run_filter
 from kt_core.tracers.bkt.fitting import Abilities, fit_positions
-from kt_core.tracers.knowing import MASTERED, about
+from kt_core.tracers.knowing import about, chance_right
 from kt_core.tracers.log import Log
 from kt_core.tracers.practice import Practice, by_name, standing_of
 
@@ -19,7 +19,8 @@ class BKT(Tracer):
     """Bayesian knowledge tracing (Corbett and Anderson 1995, doi 10.1007/BF01099821).
 
     A concept is known or not. It may be known from the start or learned at any answer, and is
-    never forgotten. A student who knows it may slip, and one who does not may guess.
+    never forgotten. A student who knows it may slip, and one who does not may guess. Mastery is
+    the chance of a right answer that follows, so it lies between guess and 1 − slip.
 
     Unlike in the paper, each concept's four parameters are shrunk toward the class's, slip and
     guess are both kept below 0.5 (Baker et al. 2008), and no weights are fitted to individuals.
@@ -30,8 +31,7 @@ class BKT(Tracer):
     row for each of `concepts_` and then one for the class.
     """
 
-    meaning = "the chance that the student has learned the concept"
-    threshold = MASTERED
+    meaning = "the score expected from the chance of having learned the concept"
     abilities: ClassVar[Abilities] = Abilities(levels=np.zeros(1), prior=np.ones(1))
 
     def sentences(self) -> list[str]:
@@ -71,21 +71,23 @@ class BKT(Tracer):
         return np.vecdot(filtered.right, filtered.ability_at(log.student, np.arange(len(log.item))))
 
     def _standing(self, log: Log, today: float) -> Standing:
-        practice, initial, filtered = self._run(log)
+        practice, parameters, filtered = self._run(log)
         ability = filtered.final_ability(log.starts)
-        known = np.vecdot(practice.latest(filtered.after, initial), ability[:, None])
-        return standing_of(practice.with_overall(known))
+        expected = _expected(practice.latest(filtered.after, parameters[..., INITIAL]), parameters)
+        return standing_of(practice.with_overall(np.vecdot(expected, ability[:, None])))
 
     def _steps(self, log: Log) -> Steps:
-        practice, initial, filtered = self._run(log)
+        practice, parameters, filtered = self._run(log)
+        before, after = (_expected(known, parameters[practice.concept]) for known in filtered[:2])
+        first = _expected(parameters[0, :, INITIAL], parameters[0])
         rows = np.arange(len(log.item))
         earlier, later = (filtered.ability_at(log.student, at) for at in (rows, rows + 1))
-        overall = np.column_stack([practice.running_overall(level) for level in filtered.after.T])
+        overall = np.column_stack([practice.running_overall(level) for level in after.T])
         return practice.steps(
-            np.vecdot(filtered.before, earlier[practice.row]),
-            np.vecdot(filtered.after, later[practice.row]),
+            np.vecdot(before, earlier[practice.row]),
+            np.vecdot(after, later[practice.row]),
             np.vecdot(overall, later),
-            start=float(initial[0] @ self.abilities.prior),
+            start=float(first @ self.abilities.prior),
         )
 
     def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
@@ -95,8 +97,13 @@ class BKT(Tracer):
         return np.concatenate([whole(log, batch, concept, today) for batch in batches])
 
     def _run(self, log: Log) -> tuple[Practice, Floats, Filtered]:
-        """Also gives the chance of knowing at the start, as concepts × levels."""
+        """Also gives `parameters_` in the order of the log's concepts."""
         practice = Practice.of(log)
         parameters = by_name(self.parameters_, self.concepts_, log.concepts)
         filtered = run_filter(practice, self._lapses(practice), parameters, self.abilities.prior)
-        return practice, parameters[..., INITIAL], filtered
+        return practice, parameters, filtered
+
+
+def _expected(known: Floats, parameters: Floats) -> Floats:
+    """The expected score, from the chance of knowing."""
+    return chance_right(known, parameters[..., SLIP], parameters[..., GUESS])

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 
 from kt_core.arrays import Floats, Ints
-from kt_core.tracers.base import Progress, Standing, Steps, Tracer
+from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.fq_ada.fitting import fit_parameters
 from kt_core.tracers.fq_ada.model import (
     Course,
     Parameters,
+    chance_able,
     follow,
     least_tried,
     neglected,
     respond,
     weakest,
 )
-from kt_core.tracers.knowing import MASTERED, about
+from kt_core.tracers.knowing import about, chance_right
 from kt_core.tracers.log import Log
 from kt_core.tracers.practice import Practice, by_name, standing_of
 from kt_core.wording import percent
@@ -30,16 +31,18 @@ class FQAda(Tracer):
     weighted Q-matrix, forgetting, and faster learning for those who know less.
 
     The equations, which are in `model`, are reconstructed: the available text gives the order of
-    the steps, the parameters and Γ = 1 + γ(1 − θ), but not the rest. Beyond the paper, mastery at
+    the steps, the parameters and Γ = 1 + γ(1 − θ), but not the rest. Beyond the paper, θ at
     the start is fitted too, each concept's and question's parameters are shrunk toward the
     class's, slip and guess are kept below 0.5 and α below 5.5, and partial scores count in part.
 
+    The paper's θ is what `knowledge` gives. Mastery is the score that θ leads one to expect on a
+    question with the mean difficulty, slip and guess of the concept's questions.
+
     Each array of `parameters_` follows `concepts_`, `items_` or `pairs_`, and ends with the class's
-    value.
+    value. `typical_` follows `concepts_` in the same way.
     """
 
-    meaning = "the chance that the student knows the concept, which fades while they do other work"
-    threshold = MASTERED
+    meaning = "the score expected from knowledge that fades while the student does other work"
 
     def q_matrix(self) -> pd.DataFrame:
         """item, concept, weight: each concept's fitted share in each question."""
@@ -47,17 +50,23 @@ class FQAda(Tracer):
         pairs["weight"] /= pairs.groupby("item")["weight"].transform("sum")
         return pairs
 
+    def knowledge(self, answers: pd.DataFrame) -> pd.DataFrame:
+        """θ after each student's last answer, as students × concepts, with Overall first."""
+        log = Log.of(self._checked(answers))
+        return pd.DataFrame(self._theta(log), log.students, log.concepts)
+
     def recommend(self, answers: pd.DataFrame) -> pd.DataFrame:
         """student, concept, mastery, item: each student's weakest concept, and an exercise on it.
 
-        The exercises are the questions that `fit` saw. Of those that the student has tried least,
-        it is the one whose difficulty is nearest to their mastery.
+        The weakest concept has the lowest θ. The exercises are the questions that `fit` saw. Of
+        those that the student has tried least, it is the one whose difficulty is nearest to θ.
         """
         log = Log.of(self._checked(answers))
         log = replace(log, concepts=log.concepts.union(self.concepts_, sort=False))
         offered = self.concepts_[1:] if len(self.concepts_) > 1 else self.concepts_
-        theta = self._standing(log, np.nan).now.mastery[:, log.concepts.get_indexer(offered)]
-        concept, mastery = offered[weakest(theta)], theta.min(axis=1)
+        theta = self._theta(log)[:, log.concepts.get_indexer(offered)]
+        concept, lowest = offered[weakest(theta)], theta.min(axis=1)
+        mastery = self._expected(lowest, offered, weakest(theta))
 
         pair_item, pair_concept = self.pairs_.codes
         answered = self.items_.get_indexer(log.items)[log.item]
@@ -66,7 +75,7 @@ class FQAda(Tracer):
             exercises = pair_item[pair_concept == k]
             own = answered[log.starts[student] : log.starts[student + 1]]
             tries = (own[:, None] == exercises).sum(axis=0)
-            distance = np.abs(self.parameters_.difficulty[exercises] - mastery[student])
+            distance = np.abs(self.parameters_.difficulty[exercises] - lowest[student])
             chosen[student] = exercises[least_tried(tries, distance)]
         item = self.items_[chosen]
         return pd.DataFrame(
@@ -77,8 +86,8 @@ class FQAda(Tracer):
         fitted = self.parameters_
         lost = 1 - neglected(1.0, fitted.forgetting, EXAMPLE_ANSWERS)
         *own, shared = (
-            f"mastery starts at {percent(initial)}; each question closes at least "
-            f"{percent(learning)} of the gap to full mastery; {percent(fading)} of what is known "
+            f"knowledge starts at {percent(initial)}; each question closes at least "
+            f"{percent(learning)} of the gap to knowing it all; {percent(fading)} of what is known "
             f"fades over {EXAMPLE_ANSWERS} questions on other concepts."
             for initial, learning, fading in zip(fitted.initial, fitted.learning, lost, strict=True)
         )
@@ -96,24 +105,39 @@ class FQAda(Tracer):
         pair, self.pairs_ = _pairs(practice)
         self.concepts_, self.items_ = log.concepts, log.items
         self.parameters_ = fit_parameters(Course.of(practice, pair), progress)
+        self.typical_ = _typical_questions(log, self.parameters_)
 
     def _predict(self, log: Log) -> Floats:
         course, parameters = self._prepared(log)
         return respond(course, parameters, follow(course, parameters)[0]).right
 
     def _standing(self, log: Log, today: float) -> Standing:
+        return standing_of(self._expected(self._theta(log), log.concepts, slice(None)))
+
+    def _theta(self, log: Log) -> Floats:
         course, parameters = self._prepared(log)
         practice, (_, after) = course.practice, follow(course, parameters)
         last_row = practice.latest(practice.row, log.starts[:-1, None] - 1)
         idle = log.starts[1:, None] - 1 - last_row
         theta = neglected(practice.latest(after, parameters.initial), parameters.forgetting, idle)
-        return standing_of(practice.with_overall(theta))
+        return practice.with_overall(theta)
 
     def _steps(self, log: Log) -> Steps:
         course, parameters = self._prepared(log)
         before, after = follow(course, parameters)
         overall = course.practice.running_overall(after, neglected(1.0, parameters.forgetting, 1))
-        return course.practice.steps(before, after, overall, parameters.initial[0])
+        theta = course.practice.steps(before, after, overall, parameters.initial[0])
+        before, after = self._expected(
+            np.stack([theta.before, theta.after.mastery]), log.concepts, log.link_concept
+        )
+        return Steps(before, Estimates.without_interval(after))
+
+    def _expected(self, theta: Floats, concepts: pd.Index, at: Ints | slice) -> Floats:
+        """The score on a typical question. The last axis of `theta` follows `concepts[at]`."""
+        difficulty, slip, guess = by_name(self.typical_, self.concepts_, concepts)[at].T
+        return chance_right(
+            chance_able(theta, difficulty, self.parameters_.steepness[0]), slip, guess
+        )
 
     def _prepared(self, log: Log) -> tuple[Course, Parameters]:
         """The log as the model reads it, and the parameters in the order of its names."""
@@ -128,6 +152,17 @@ class FQAda(Tracer):
                 fitted.gamma[:1],
             ]
         )
+
+
+def _typical_questions(log: Log, fitted: Parameters) -> Floats:
+    """The mean difficulty, slip and guess over each concept's answers, and then the class's."""
+    item, answers = log.item[log.link_row], np.bincount(log.link_concept)
+    return np.column_stack(
+        [
+            np.append(np.bincount(log.link_concept, values[item]) / answers, values[-1])
+            for values in (fitted.difficulty, fitted.slip, fitted.guess)
+        ]
+    )
 
 
 def _pairs(practice: Practice) -> tuple[Ints, pd.MultiIndex]:
