@@ -89,6 +89,23 @@ class Log:
         return np.repeat(np.arange(len(self.students)), np.diff(self.starts))
 
     @cached_property
+    def sitting(self) -> Ints:
+        """Each row's sitting, numbered from 0 across the log. No two students share a number.
+
+        A sitting is one go at a named assessment. It ends after a day's pause, or when its
+        questions come round again. An answer outside any assessment is a sitting of its own.
+        """
+        opens = (self.assessment < 0) | (np.diff(self.assessment, prepend=-1) != 0)
+        opens |= (np.diff(self.day, prepend=np.nan) >= 1) | (np.diff(self.student, prepend=-1) > 0)
+        if not opens.all():
+            run = np.cumsum(opens)
+            question = pd.Series(run * len(self.items) + self.item)
+            if not question.is_unique:
+                attempt = question.groupby(question).cumcount().groupby(run).cummax()
+                opens |= np.diff(attempt, prepend=0) > 0
+        return np.cumsum(opens) - 1
+
+    @cached_property
     def link_row(self) -> Ints:
         """Each link's row."""
         return np.repeat(np.arange(len(self.item)), np.diff(self.link_starts))
