@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.serving import MASTERYMAP
 from benchmarks.timing import SIZES, seconds, simulated
-from dashboard.analysis import Analysis, Cutoff
+from dashboard.analysis import Analysis
 from dashboard.classroom import Classroom
 from dashboard.outlook import Outlook
 from dashboard.reports.printed import plan_html, slips_html
@@ -47,7 +47,7 @@ def figures(answers: pd.DataFrame, folder: Path) -> dict[str, float]:
         return store.change("7B", "upload", lambda old: import_gradebook(old, gradebook).records)
 
     def outlook() -> Outlook:
-        analysis = Analysis("dynamic-irt", tracer, classroom.table, Cutoff())
+        analysis = Analysis("dynamic-irt", tracer, classroom.table)
         return Outlook("7B", classroom, analysis, Bar())
 
     def command(*arguments: str) -> Callable[[], object]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
 
 import pandas as pd
 
 from dashboard.memo import Memo
 from dashboard.reasons import Reasons
 from kt_core import make_tracer
+from kt_core.answers import When
 from kt_core.evaluation.comparison import Comparison, Contest
 from kt_core.evaluation.explainability import explainability
 from kt_core.evaluation.splits import split_answers
@@ -27,22 +27,16 @@ from kt_core.insights.work import Work
 from kt_core.tracers.base import Progress, Tracer
 
 
-class Cutoff(NamedTuple):
-    """A moment to look back to: the end of a day, or else of an undated occasion."""
-
-    day: pd.Timestamp | None = None
-    occasion: str | None = None
-
-
 class Analysis:
-    """The marks as they stood at a cutoff. It knows nothing that the teacher wrote."""
+    """The marks as they stood at one moment. It knows nothing that the teacher wrote.
 
-    def __init__(self, model: str, tracer: Tracer, table: pd.DataFrame, cutoff: Cutoff) -> None:
-        if cutoff.occasion is not None:
-            table = table[table["occasion"] <= cutoff.occasion]
-        self.tracer, self.as_of, self._whole = tracer, cutoff.day, table
+    `table` holds only the marks known by then, with their occasions, and `tracer` is fitted to it.
+    """
+
+    def __init__(self, model: str, tracer: Tracer, table: pd.DataFrame, as_of: When = None) -> None:
+        self.tracer, self.as_of = tracer, as_of
         self._make: Callable[[], Tracer] = partial(make_tracer, model)
-        self.work = Work.prepared(tracer, table, cutoff.day)
+        self.work = Work.prepared(tracer, table, as_of)
         self.table = self.work.table
         # These caches belong to the instance, so that they go when the class does.
         self.trend = lru_cache(8)(self._trend)
@@ -57,7 +51,7 @@ class Analysis:
 
     @cached_property
     def standing(self) -> pd.DataFrame:
-        return self.tracer.standing(self._whole, self.as_of)
+        return self.tracer.standing(self.table, self.as_of)
 
     @cached_property
     def marks(self) -> pd.DataFrame:

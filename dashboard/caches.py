@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import streamlit as st
 
-from dashboard.analysis import Analysis, Cutoff
-from dashboard.classroom import Classroom
+from dashboard.analysis import Analysis
+from dashboard.classroom import Classroom, Cutoff, Snapshot
 from dashboard.outlook import Outlook
 from dashboard.store import ClassInfo, Store
 from kt_core import TRACERS, make_tracer
@@ -31,15 +31,16 @@ def title_of(info: ClassInfo) -> str:
 
 
 def outlook_of(info: ClassInfo, cutoff: Cutoff, progress: Progress) -> Outlook:
-    """Saving a note or moving the standard fits nothing again."""
+    """Saving a note or moving the standard fits nothing again. Looking back fits the past alone."""
     classroom, model = classroom_of(info), model_of(info)
     ids = hash(tuple(classroom.names.index.sort_values()))
-    key = (info.store, info.id, model, classroom.digest)
+    marks, latest = classroom.at(cutoff), cutoff == Cutoff()
+    key = (info.store, info.id, model, marks.digest)
     # Progress is drawn on the page, which a cached function may not do.
     if not (fitted := _slot(key)):
-        fitted.append(_fit(info, classroom, model, progress))
-    analysis = _analysis((*key, ids), cutoff, model, fitted[0], classroom)
-    return _outlook((info, cutoff, id(analysis)), info, classroom, analysis, cutoff == Cutoff())
+        fitted.append(_fit(info, marks, model, progress, keep=latest))
+    analysis = _analysis((*key, ids), cutoff, model, fitted[0], marks)
+    return _outlook((info, cutoff, id(analysis)), info, classroom, analysis, latest)
 
 
 def clear() -> None:
@@ -47,14 +48,15 @@ def clear() -> None:
         cached.clear()
 
 
-def _fit(info: ClassInfo, classroom: Classroom, model: str, progress: Progress) -> Tracer:
-    digest = f"{model} {classroom.digest}"
+def _fit(info: ClassInfo, marks: Snapshot, model: str, progress: Progress, *, keep: bool) -> Tracer:
+    """The store has room for one fit of a class, so a look back must not `keep` its own."""
+    digest = f"{model} {marks.digest}"
     if saved := Store().fitted(info.id, digest):
         # It is only a copy of what the marks give, so one that no longer fits is made again.
         with suppress(ValueError):
             return make_tracer(model).restore(saved)
-    tracer = make_tracer(model).fit(classroom.table, progress)
-    if saved := tracer.saved():
+    tracer = make_tracer(model).fit(marks.table, progress)
+    if keep and (saved := tracer.saved()):
         Store().keep_fitted(info, digest, saved)
     return tracer
 
@@ -78,9 +80,9 @@ def _slot(key: tuple) -> list[Tracer]:
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False)
 def _analysis(
-    key: tuple, cutoff: Cutoff, model: str, _tracer: Tracer, _room: Classroom
+    key: tuple, cutoff: Cutoff, model: str, _tracer: Tracer, _marks: Snapshot
 ) -> Analysis:
-    return Analysis(model, _tracer, _room.table, cutoff)
+    return Analysis(model, _tracer, _marks.table, cutoff.day)
 
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False, hash_funcs={tuple: repr})

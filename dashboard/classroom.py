@@ -1,13 +1,13 @@
 """One state of a class's records, in the shapes that the pages need before any model is fitted."""
 
 import hashlib
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import pandas as pd
 
-from dashboard.analysis import Cutoff
 from kt_core import wording
-from kt_core.answers import tidy
+from kt_core.answers import known_by, tidy
 from kt_core.insights.reteaching import Reteach
 from kt_core.occasions import occasions
 from kt_core.records.tables import Records
@@ -17,14 +17,19 @@ MOST_OCCASIONS = 100
 """An undated log with more occasions than this has no shared sequence to look back along."""
 
 
-class Classroom:
-    def __init__(self, records: Records) -> None:
-        self.records = records
+class Cutoff(NamedTuple):
+    """A moment to look back to: the end of a day, or else of an undated occasion."""
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        table = tidy(self.records.answers())
-        return table.assign(occasion=occasions(table))
+    day: pd.Timestamp | None = None
+    occasion: str | None = None
+
+
+class Snapshot:
+    """The marks known at one moment. Nothing in it, not even the occasions, rests on later ones."""
+
+    def __init__(self, answers: pd.DataFrame) -> None:
+        table = tidy(answers)
+        self.table = table.assign(occasion=occasions(table))
 
     @cached_property
     def digest(self) -> str:
@@ -32,6 +37,27 @@ class Classroom:
         table = self.table.drop(columns=["name", "occasion"])
         table["student"] = pd.factorize(table["student"], sort=True)[0]
         return hashlib.sha256(pd.util.hash_pandas_object(table).to_numpy()).hexdigest()
+
+
+class Classroom:
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self._earlier = lru_cache(4)(self._until)
+
+    @cached_property
+    def _latest(self) -> Snapshot:
+        return Snapshot(self.records.answers())
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self._latest.table
+
+    @property
+    def digest(self) -> str:
+        return self._latest.digest
+
+    def at(self, cutoff: Cutoff) -> Snapshot:
+        return self._latest if cutoff == Cutoff() else self._earlier(cutoff)
 
     @cached_property
     def people(self) -> pd.Series:
@@ -77,6 +103,11 @@ class Classroom:
         elif len(titles := table["occasion"].cat.categories) <= MOST_OCCASIONS:
             earlier = {f"After {title}": Cutoff(occasion=title) for title in titles}
         return {"Latest marks": Cutoff(), **dict(reversed(list(earlier.items())[:-1]))}
+
+    def _until(self, cutoff: Cutoff) -> Snapshot:
+        if cutoff.occasion is None:
+            return Snapshot(self.table[known_by(self.table, cutoff.day)])
+        return Snapshot(self.table[self.table["occasion"] <= cutoff.occasion])
 
     def _by_student(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows.assign(student=rows["person"].map(self.records.students["student"]))

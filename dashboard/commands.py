@@ -36,8 +36,8 @@ def trace(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> None:
-    from dashboard.analysis import Analysis, Cutoff
-    from dashboard.classroom import Classroom
+    from dashboard.analysis import Analysis
+    from dashboard.classroom import Classroom, Cutoff
     from dashboard.outlook import Outlook
     from dashboard.reports.printed import plan_html, slips_html
     from dashboard.reports.tables import mastery_workbook
@@ -56,10 +56,9 @@ def report(options: Namespace) -> None:
     tracer, bar, as_of = _settings(options)
     classroom = Classroom(files.records_in(options.files, options, _say))
     _check_dates(classroom.table, as_of)
-    if not known_by(classroom.table, as_of).any():
-        raise ValueError(f"There are no marks by {as_of}.")
     cutoff = Cutoff(as_of and pd.Timestamp(as_of))
-    analysis = Analysis(options.model, tracer.fit(classroom.table), classroom.table, cutoff)
+    known = classroom.at(cutoff).table
+    analysis = Analysis(options.model, tracer.fit(known), known, cutoff.day)
     now = Outlook(options.files[0].stem, classroom, analysis, bar)
     for path, _, make in wanted:
         if path:
@@ -93,7 +92,8 @@ def _mastery(paths: list[Path], options: Namespace, say: files.Say) -> pd.DataFr
     tracer, bar, as_of = _settings(options)
     answers = files.answers_in(paths, options, say, compact=True)
     _check_dates(answers, as_of)
-    judged = judge(tracer.fit(answers).standing(answers, as_of), bar)
+    known = answers[known_by(answers, as_of)] if as_of else answers
+    judged = judge(tracer.fit(known).standing(answers, as_of), bar)
     table = (judged if options.overall else without_overall(judged))[[*MASTERY_COLUMNS, "verdict"]]
     return table.assign(name=table["student"].map(display_names(answers))).round(6)
 
@@ -146,6 +146,8 @@ def _settings(options: Namespace) -> tuple[Tracer, Bar, date | None]:
 def _check_dates(answers: pd.DataFrame, as_of: date | None) -> None:
     if as_of and answers["time"].isna().all():
         raise ValueError("--as-of needs dates, and this file has none.")
+    if as_of and not known_by(answers, as_of).any():
+        raise ValueError(f"There are no marks by {as_of}.")
 
 
 def _date(text: str | None) -> date | None:

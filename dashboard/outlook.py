@@ -32,9 +32,11 @@ class Outlook:
     disguised: bool = False
     kept: Memo = field(default_factory=lambda: Memo(32), init=False, repr=False)
 
-    @property
+    @cached_property
     def names(self) -> pd.Series:
-        return self.classroom.names
+        """Of the students who had a mark by then."""
+        names = self.classroom.names
+        return names[names.index.isin(self.work.table["student"].unique())]
 
     @cached_property
     def name_of(self) -> Callable[[str], str]:

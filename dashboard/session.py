@@ -7,8 +7,7 @@ from typing import NoReturn
 import streamlit as st
 
 from dashboard import caches, navigation
-from dashboard.analysis import Cutoff
-from dashboard.classroom import Classroom
+from dashboard.classroom import Classroom, Cutoff
 from dashboard.outlook import Outlook
 from dashboard.store import ClassInfo, Store
 from dashboard.widgets import literal, working

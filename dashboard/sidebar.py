@@ -25,7 +25,7 @@ def draw(classes: list[ClassInfo]) -> None:
             "As of",
             classroom.cutoffs,
             key="as_of",
-            help="Look back to an earlier day or assessment. Later marks are left out.",
+            help="Look back to an earlier day or assessment. Later marks play no part.",
         )
         _set_bar(info)
         model = caches.model_of(info)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dashboard import caches, navigation, session
-from dashboard.analysis import Cutoff
 from dashboard.charts.progress import classes_chart
+from dashboard.classroom import Cutoff
 from dashboard.store import Store
 from dashboard.widgets import chart
 from kt_core.insights.across import across, common_first, compare

@@ -15,6 +15,6 @@ if len(now.names) < 2:
     st.stop()
 seats = with_verdicts(groups.choose(now), now.judged)
 groups.cards(now, seats)
-if not now.disguised:
+if now.latest and not now.disguised:
     groups.adjust(now, seats)
 download_csv("Download the groups", lambda: groups.table(now, seats), "groups.csv")

@@ -23,9 +23,6 @@ with st.container(horizontal=True):
     concept = st.selectbox("Concept", work.concepts, key="concept", persist_state="session")
 name = now.names[student]
 cells = now.cells_of(student)
-if cells.empty:
-    st.info("This student had no marks by then. Choose a later moment under “As of”.")
-    st.stop()
 cell = cells.loc[concept]
 verdict.headline(cell)
 st.text(" ".join([grounds(cell, bar, dated=work.dated), *findings(cell, bar).values()]))

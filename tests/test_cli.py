@@ -30,7 +30,8 @@ def test_read_and_trace_print_what_the_library_gives(run, demo, tmp_path):
     (path := tmp_path / "marks.csv").write_text(to_csv(demo), encoding="utf-8")
     assert run("read", path)["score"].tolist() == pytest.approx(demo["score"].tolist())
     answers = read_gradebook(path).answers
-    expected = make_tracer().fit(answers).mastery(answers, as_of="2026-10-16")
+    tracer = make_tracer().fit(answers.query("time <= '2026-10-16'"))
+    expected = tracer.mastery(answers, as_of="2026-10-16")
     found = run("trace", path, "--as-of", "2026-10-16")
     pd.testing.assert_frame_equal(found[list(expected)], expected, atol=1e-6)
     assert len(run("trace", path, "--overall", "--model", "average")) == len(expected) + 30

@@ -17,8 +17,8 @@ MOST_GROUPS, ACROSS, MOST_NAMES = 40, 4, 40
 
 
 def choose(now: Outlook) -> pd.DataFrame:
-    """The teacher's own groups if any are saved, and otherwise those suggested."""
-    if len(own := now.classroom.seats):
+    """The teacher's saved groups. With none, or looking back, those suggested."""
+    if now.latest and len(own := now.classroom.seats):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text("These are your own groups. They stay until you ask for new ones.")
             if st.button("Suggest new groups", disabled=now.disguised):

@@ -11,6 +11,7 @@ import pandas as pd
 from kt_core.answers import OVERALL, When, known_by, tidy
 from kt_core.arrays import Floats
 from kt_core.tracers.log import DAY, EPOCH, Log
+from kt_core.tracers.own_marks import nominal_weights, own_marks
 
 MASTERY_COLUMNS = ["student", "concept", "mastery", "low", "high", "answers"]
 
@@ -104,6 +105,7 @@ class Tracer(ABC):
 
         `evidence` is the student's own work in questions' weight, `days_since` the days since the
         last of it, and `checked_mastery`, `checked_low` and `checked_high` ignore those days.
+        The fields of `OwnMarks` follow, from `gained` and `available` on.
         """
         table = self._checked(answers)
         log, today = Log.of(table, known_by(table, as_of)), _day(table, as_of)
@@ -175,7 +177,7 @@ class Tracer(ABC):
 
     def _standing_table(self, log: Log, today: float) -> pd.DataFrame:
         now, when_checked = self._standing(log, today)
-        size = len(log.students) * len(log.concepts)
+        size, weights = len(log.students) * len(log.concepts), self._weights(log)
         last_day = np.full(size, np.nan)
         np.fmax.at(last_day, log.link_cell, np.floor(log.day)[log.link_row])
         return pd.DataFrame(
@@ -184,9 +186,10 @@ class Tracer(ABC):
                 "concept": log.concepts[np.arange(size) % len(log.concepts)],
                 **{name: values.ravel() for name, values in now._asdict().items()},
                 "answers": np.bincount(log.link_cell, minlength=size),
-                "evidence": np.bincount(log.link_cell, self._weights(log)[log.link_row], size),
+                "evidence": np.bincount(log.link_cell, weights[log.link_row], size),
                 "days_since": today - last_day,
                 **{f"checked_{k}": values.ravel() for k, values in when_checked._asdict().items()},
+                **own_marks(log, weights)._asdict(),
             }
         )
 
@@ -207,7 +210,7 @@ class Tracer(ABC):
 
     def _weights(self, log: Log) -> Floats:
         """How many questions' worth of evidence each row is."""
-        return np.ones(len(log.item))
+        return nominal_weights(log.points)
 
     def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
         """Mastery for each row of `scores`, where `log` holds one student."""

@@ -1,0 +1,99 @@
+"""Each student's own marks on each concept, as a markbook would total them.
+
+Totals are weighted by the marks available, and a question of unknown worth counts as one mark.
+Every span is made of whole sittings, counted back from the latest. Which sittings it holds does
+not depend on their scores, so raising a mark never lowers a total.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from kt_core.arrays import Floats, Ints
+from kt_core.tracers.log import Log
+
+SEVERAL, RECENT, LONG_RUN = 1.75, 3.75, 11.75
+"""About two, four and twelve questions' worth. Fitted weights are seldom whole numbers."""
+LONG_RUN_SITTINGS = 3
+POINTS_POWER, MOST_FROM_POINTS = 0.6, 8.0
+
+
+class OwnMarks(NamedTuple):
+    """Each array is a flattened students × concepts grid. A span that does not exist is 0 of 0."""
+
+    gained: Floats
+    available: Floats
+    """All the marks."""
+    latest_gained: Floats
+    latest_available: Floats
+    """The latest sitting, if it was worth several questions."""
+    recent_gained: Floats
+    recent_available: Floats
+    recent_evidence: Floats
+    """The latest sittings that reach `RECENT`, or all of them, and their worth in questions."""
+    run_gained: Floats
+    run_available: Floats
+    run_mean: Floats
+    """The latest sittings that reach `LONG_RUN` and `LONG_RUN_SITTINGS`, if any do, and the mean
+    of those sittings' scores, in which one long paper counts no more than a quiz."""
+
+
+def own_marks(log: Log, weights: Floats) -> OwnMarks:
+    """`weights` is each row's worth in right-or-wrong questions."""
+    points = np.where(np.isnan(log.points), 1.0, log.points)
+    totals = np.zeros((len(OwnMarks._fields), len(log.students), len(log.concepts)))
+    links = log.starts, log.link_starts, log.link_concept
+    _count_back(*links, log.sitting, log.score * points, points, weights, totals)
+    return OwnMarks(*totals.reshape(len(totals), -1))
+
+
+def nominal_weights(points: Floats) -> Floats:
+    """Worth in questions from the marks available alone, which are often just grade weights."""
+    return np.where(points > 1, np.minimum(np.abs(points) ** POINTS_POWER, MOST_FROM_POINTS), 1.0)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _count_back(
+    starts: Ints,
+    link_starts: Ints,
+    link_concept: Ints,
+    sitting: Ints,
+    marks: Floats,
+    points: Floats,
+    weights: Floats,
+    totals: Floats,
+) -> None:
+    """Fills `totals`, which is the fields of `OwnMarks` × students × concepts."""
+    concepts = totals.shape[2]
+    sat_gained, sat_available, sat_worth = np.zeros((3, concepts))
+    worth, sittings, shares = np.zeros((3, concepts))
+    for student in range(len(starts) - 1):
+        worth[:], sittings[:], shares[:] = 0, 0, 0
+        own, end = totals[:, student], starts[student + 1]
+        for row in range(end - 1, starts[student] - 1, -1):
+            for link in range(link_starts[row], link_starts[row + 1]):
+                k = link_concept[link]
+                sat_gained[k] += marks[row]
+                sat_available[k] += points[row]
+                sat_worth[k] += weights[row]
+            if row > starts[student] and sitting[row - 1] == sitting[row]:
+                continue
+            for link in range(link_starts[row], link_starts[end]):
+                k = link_concept[link]
+                if not sat_worth[k]:
+                    continue
+                own[0, k] += sat_gained[k]
+                own[1, k] += sat_available[k]
+                worth[k] += sat_worth[k]
+                sittings[k] += 1
+                shares[k] += sat_gained[k] / sat_available[k]
+                sat_gained[k] = sat_available[k] = sat_worth[k] = 0
+                gained, available = own[0, k], own[1, k]
+                if sittings[k] == 1 and worth[k] >= SEVERAL:
+                    own[2, k], own[3, k] = gained, available
+                if own[6, k] < RECENT:
+                    own[4, k], own[5, k], own[6, k] = gained, available, worth[k]
+                if not own[8, k] and worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS:
+                    own[7, k], own[8, k], own[9, k] = gained, available, shares[k] / sittings[k]
+            end = row

@@ -1,0 +1,59 @@
+"""The marks that go with every estimate, against totals made by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import any_answers, cell, quizzes
+from hypothesis import given
+
+from kt_core import make_tracer
+from kt_core.answers import on_concept, tidy
+from kt_core.tracers.log import Log
+from kt_core.tracers.own_marks import OwnMarks
+
+
+def by_hand(rows):
+    def total(rows):
+        return [(rows["score"] * rows["points"]).sum(), rows["points"].sum()]
+
+    spans = [rows[rows["sitting"] >= first] for first in rows["sitting"].unique()[::-1]]
+    several = spans and spans[0]["weight"].sum() >= 1.75
+    recent = next((span for span in spans if span["weight"].sum() >= 3.75), rows)
+    run = next((span for span in spans[2:] if span["weight"].sum() >= 11.75), rows[:0])
+    shares = [np.divide(*total(sat)) for _, sat in run.groupby("sitting")]
+    return [
+        *total(rows),
+        *total(spans[0] if several else rows[:0]),
+        *total(recent),
+        recent["weight"].sum(),
+        *total(run),
+        np.mean(shares or 0),
+    ]
+
+
+@given(answers=any_answers())
+def test_every_span_equals_a_total_made_by_hand(answers):
+    tracer, table = make_tracer("average").fit(answers), tidy(answers)
+    log = Log.of(table)
+    table = table.assign(
+        sitting=log.in_source_order(log.sitting),
+        weight=tracer.evidence(answers),
+        points=table["points"].fillna(1),
+    )
+    for _, found in tracer.standing(answers).iterrows():
+        rows = table[(table["student"] == found["student"]) & on_concept(table, found["concept"])]
+        assert found[list(OwnMarks._fields)].tolist() == pytest.approx(by_hand(rows))
+
+
+def test_marks_are_weighted_by_what_was_available():
+    answers = pd.DataFrame({"student": "a", "item": [1, 2], "score": [0, 0.9], "points": [1, 20]})
+    found = cell(make_tracer().fit(answers), answers, "a", "Overall")
+    assert (found["gained"], found["available"]) == (18, 21)
+
+
+@pytest.mark.parametrize(("dropped", "recent"), [([], 6), (["assessment"], 4)])
+def test_recent_marks_are_whole_quizzes_or_else_the_last_four_answers(dropped, recent):
+    answers = quizzes([0.5] * 4, questions=3).drop(columns=dropped)
+    found = cell(make_tracer().fit(answers), answers, "s00")
+    assert (found["available"], found["recent_available"]) == (12, recent)
+    assert found["recent_gained"] == answers.query("student == 's00'")["score"][-recent:].sum()
