@@ -1,14 +1,16 @@
 """How often the insights find what was planted in simulated classes, or what was not.
 
-python -m benchmarks.planted
+python -m benchmarks.planted [MEASURE ...] [--classes N]
 """
 
+import argparse
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.reteaches import NO_EFFECT, RISES, reteach_outcome
 from kt_core import make_tracer
 from kt_core.answers import OVERALL, display_names
 from kt_core.insights.concepts import concept_pairs
@@ -25,7 +27,8 @@ QUIZZES, STUDENTS, CONCEPTS = 6, 30, 6
 DOING_WELL = 1.0
 """Added to every ability, so that a class with nothing planted meets the standard."""
 WRONG_KEY = "Quiz 6 Q18"
-SEEDS = range(2000, 2100)
+FIRST_SEED = 2000
+"""Rules are tuned and tested on lower seeds."""
 
 
 def survey(answers: pd.DataFrame, model: str = "dynamic-irt") -> tuple[pd.DataFrame, Work, dict]:
@@ -131,7 +134,7 @@ def claims_effect(seed: int, effect: float, *, retaught: int = 8, resit: bool = 
         answers = answers[(answers["assessment"] < "Quiz 3") | answers["student"].isin(chosen)]
     reteach = Reteach("Concept 1", tuple(chosen), earlier["time"].max(), "Quiz 2")
     work = Work.of(make_tracer("average").fit(answers), answers)
-    return did_it_work(make_tracer, work, reteach).worked
+    return did_it_work(work, reteach).worked
 
 
 def reteach_claims(seed: int) -> dict[str, float]:
@@ -145,6 +148,14 @@ def reteach_claims(seed: int) -> dict[str, float]:
         for name, design in designs.items()
         for effect in (0.0, 1.5)
     }
+
+
+def small_group_found(seed: int) -> dict[str, float]:
+    return {name: reteach_outcome(case, seed).worked for name, case in RISES.items()}
+
+
+def small_group_false_claims(seed: int) -> dict[str, float]:
+    return {name: reteach_outcome(case, seed).worked for name, case in NO_EFFECT.items()}
 
 
 def forecast_coverage(seed: int) -> dict[str, float]:
@@ -164,6 +175,22 @@ def rates(measure: Callable[[int], dict[str, float]], seeds: range) -> pd.Series
     return pd.DataFrame([measure(seed) for seed in seeds]).astype(float).mean()
 
 
+MEASURES = (
+    finds,
+    finds_in_questions,
+    false_alarms,
+    reteach_claims,
+    small_group_found,
+    small_group_false_claims,
+    forecast_coverage,
+)
+
 if __name__ == "__main__":
-    for measure in (finds, finds_in_questions, false_alarms, reteach_claims, forecast_coverage):
-        print(f"\n{measure.__name__}\n{rates(measure, SEEDS).round(3).to_string()}", flush=True)
+    measures = {measure.__name__: measure for measure in MEASURES}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", default=list(measures), help=", ".join(measures))
+    parser.add_argument("--classes", type=int, default=100, help="for each figure")
+    given = parser.parse_args()
+    for name in given.measures:
+        found = rates(measures[name], range(FIRST_SEED, FIRST_SEED + given.classes))
+        print(f"\n{name}\n{found.round(3).to_string()}", flush=True)

@@ -45,7 +45,7 @@ class Analysis:
         self.learning_curve = lru_cache(8)(partial(concepts.learning_curve, self.work))
         self.score_grid = lru_cache(4)(partial(score_grid, self.work))
         self.forecast = lru_cache(4)(partial(forecast, tracer, self.work))
-        self.did_it_work = lru_cache(16)(partial(did_it_work, self._make, self.work))
+        self.did_it_work = lru_cache(16)(partial(did_it_work, self.work))
         self._contest = lru_cache(2)(lambda by, bar: Contest(split_answers(self.table, by), bar))
         self._slow = Memo(48)
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.charts.progress import expected_and_later
+from dashboard.charts.progress import before_and_later
 from dashboard.forms.reteach import log
 from dashboard.widgets import chart
 from kt_core.records.teaching import without_reteach
@@ -22,8 +22,7 @@ if not reteaches:
 
 titles = {f"{r.concept}, {day(r.day)}, {count(len(r.students), 'student')}": r for r in reteaches}
 reteach = titles[st.selectbox("Reteach", titles)]
-with st.spinner("Fitting the model to the earlier marks…", show_time=True):
-    outcome = now.analysis.did_it_work(reteach)
+outcome = now.analysis.did_it_work(reteach)
 words, picture = st.columns(2, gap="large")
 with words:
     st.subheader(outcome.headline, anchor=False)
@@ -36,5 +35,7 @@ with words:
         )
 if len(outcome.students):
     with picture:
-        st.caption("Students above the line did better than their earlier marks suggested.")
-        chart(expected_and_later(outcome.students, now.names), "Later scores beside expected ones.")
+        st.caption("Students above the line scored more after it than just before.")
+        chart(
+            before_and_later(outcome.students, now.names), "Marks after it, against marks before."
+        )

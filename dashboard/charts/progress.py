@@ -18,23 +18,23 @@ from dashboard.charts.trends import along
 from kt_core.insights.trends import Axis
 
 
-def expected_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
+def before_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
     """`students` is that of a reteach's `Outcome`."""
     looks = {True: ("Retaught", ORANGE, "diamond"), False: ("Not retaught", GREY, "circle-open")}
     dots = [
         {
-            "x": rows["expected"].tolist(),
+            "x": rows["before"].tolist(),
             "y": rows["later"].tolist(),
             "mode": "markers",
             "name": looks[side][0],
             "marker": {"color": rgba(looks[side][1]), "symbol": looks[side][2], "size": 10},
             "hovertext": [*map(label, names[rows.index])],
-            "hovertemplate": "%{hovertext}: expected %{x:.0%}, scored %{y:.0%}<extra></extra>",
+            "hovertemplate": "%{hovertext}: %{x:.0%} before, %{y:.0%} after<extra></extra>",
         }
         for side, rows in students.groupby("retaught")
     ]
-    xaxis, yaxis = ({**SHARE_AXIS, "title": title} for title in ("Expected", "Scored afterwards"))
-    return figure([style.diagonal("As expected"), *dots], 340, xaxis=xaxis, yaxis=yaxis)
+    xaxis, yaxis = ({**SHARE_AXIS, "title": title} for title in ("Marks before", "Marks after"))
+    return figure([style.diagonal("No change"), *dots], 340, xaxis=xaxis, yaxis=yaxis)
 
 
 def misses(by_assessment: pd.DataFrame) -> go.Figure:

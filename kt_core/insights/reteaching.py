@@ -1,31 +1,27 @@
 """Did a reteach work?
 
 Students who are picked for being low rise anyway, and an easier quiz looks like learning. So an
-effect is claimed only beside classmates who were not retaught, or on repeated questions.
+effect is claimed only beside classmates who were not retaught, or on repeated questions. It all
+rests on the marks, and is the same under every model.
 """
 
-from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, stdtrit
 
 from kt_core.answers import on_concept
-from kt_core.insights.forecast import foreseen
-from kt_core.insights.work import TOTALS, Work, share
-from kt_core.tracers.base import Tracer
-from kt_core.wording import count, percent, signed
+from kt_core.insights.marks import marks_available, weighted_scores
+from kt_core.insights.reteach_effect import Effect, beside_classmates, levels_before, on_repeats
+from kt_core.insights.work import Work
+from kt_core.wording import count, listing, percent, signed, whole_points
 
-FEWEST = 3
-"""Students, on each side of a comparison."""
-LATER_OCCASIONS, LATER_ANSWERS = 3, 12
-"""A student's later marks count until both of these are passed."""
-SLOPE_SPREAD = 0.3
-"""How far the model may over- or understate differences between students."""
-MODEL_ERROR = 0.05
-"""How far it may be out for a whole group on questions that it knows."""
+NEAREST_OCCASIONS, NEAREST_ANSWERS = 3, 12
+"""On each side of a reteach, a student's marks count until both of these are passed."""
+FEWEST_MARKS = 4
+"""Where work belongs to no assessment, "before" goes back until it is out of this many."""
+LEAST_CHANGE = 5
+"""In points. Scores that move by less have neither risen nor fallen."""
 
 
 class Reteach(NamedTuple):
@@ -41,24 +37,12 @@ class Basis(StrEnum):
     REPEATS = "questions that were set before"
 
 
-class Interval(NamedTuple):
-    """A difference in shares of the marks, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        value, low, high = map(signed, self)
-        return f"{value} points" + ("" if np.isnan(self.low) else f" (95%: {low} to {high})")
-
-
 class Outcome(NamedTuple):
     headline: str
     sentences: list[str]
     students: pd.DataFrame
-    """By student: `retaught`, and the scores `before`, `expected` and `later`."""
-    effect: Interval | None = None
+    """By student: `retaught`, and the shares of the marks gained just `before` it and `later`."""
+    effect: Effect | None = None
     basis: Basis | None = None
 
     @property
@@ -78,110 +62,92 @@ def awaits_marks(table: pd.DataFrame, reteach: Reteach) -> bool:
     return not (theirs & came_after(table, reteach)).any()
 
 
-def did_it_work(make: Callable[[], Tracer], work: Work, reteach: Reteach) -> Outcome:
-    """Holds later marks against what a tracer fitted only on earlier marks expected."""
-    table = work.table
-    after, on_it = came_after(table, reteach), on_concept(table, reteach.concept)
-    earlier, later = table[~after], table[after & on_it]
-    if awaits_marks(table, reteach):
+def did_it_work(work: Work, reteach: Reteach) -> Outcome:
+    """Holds the marks that followed a reteach against the last ones before it."""
+    if awaits_marks(work.table, reteach):
         waiting = "These students have no marks on it since. Set a few questions, and upload them."
         return Outcome("Waiting for marks", [waiting], pd.DataFrame())
-    if earlier.empty:
-        return Outcome(
-            "Can't tell", ["There are no earlier marks to compare with."], pd.DataFrame()
-        )
-    own = later.assign(place=later["occasion"].cat.codes).groupby("student")["place"]
-    later = later[(own.rank("dense") <= LATER_OCCASIONS) | (own.cumcount() < LATER_ANSWERS)]
-    later = later.assign(
-        retaught=later["student"].isin(reteach.students),
-        foreseen=later["weight"] * foreseen(make().fit(earlier), earlier, later),
-    )
-    totals = _by_student(later)
+    table = work.table[on_concept(work.table, reteach.concept)]
+    table = table.assign(retaught=table["student"].isin(reteach.students))
+    after = came_after(table, reteach)
+    earlier = table[~after]
+    later = table[after & table["student"].isin(earlier["student"].unique())]
+    if not later["retaught"].any():
+        nothing = "These students have no earlier marks on it to compare with."
+        return Outcome("Can't tell", [nothing], pd.DataFrame())
+    later = _nearest(later)
+    before = _last_sitting(earlier[earlier["student"].isin(later["student"].unique())])
     students = pd.DataFrame(
         {
-            "retaught": totals.index.isin(reteach.students),
-            "before": share(table[~after & on_it].groupby("student")[TOTALS].sum()).reindex(
-                totals.index
-            ),
-            "expected": share(totals, "foreseen"),
-            "later": share(totals),
+            "retaught": later.groupby("student")["retaught"].first(),
+            "before": weighted_scores(before, "student"),
+            "later": weighted_scores(later, "student"),
         }
     )
-    group = students[students["retaught"]]
-    before, expected, scored = group[["before", "expected", "later"]].mean()
-    sentences = [
-        f"Since then, {count(len(group), 'retaught student')} scored {percent(scored)}"
-        + ("." if np.isnan(before) else f", against {percent(before)} before.")
-        + f" From earlier marks alone the model expected {percent(expected)}, a difference of "
-        f"{_mean_interval(group['later'] - group['expected'])}."
-    ]
-    if effect := _beside_classmates(later):
-        basis, caution = Basis.CLASSMATES, "allowing for where each started"
-    elif effect := _on_repeats(later, earlier):
-        basis, caution = Basis.REPEATS, "some of which may be memory of those questions"
-    else:
-        sentences.append(
+    start = levels_before(_nearest(earlier[::-1])[::-1])
+    effect, basis = beside_classmates(later, start), Basis.CLASSMATES
+    if effect is None:
+        effect, basis = on_repeats(later, earlier, start), Basis.REPEATS
+    sentences = [*_figures(students, before, later), _judgement(effect, basis)]
+    headline = _headline(students[students["retaught"]], effect)
+    return Outcome(headline, sentences, students, effect, basis if effect else None)
+
+
+def _nearest(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each student's first few rows."""
+    met = (~rows.duplicated(["student", "occasion"])).groupby(rows["student"]).cumsum()
+    return rows[(met <= NEAREST_OCCASIONS) | (rows.groupby("student").cumcount() < NEAREST_ANSWERS)]
+
+
+def _last_sitting(earlier: pd.DataFrame) -> pd.DataFrame:
+    rows = earlier[::-1]
+    marks = marks_available(rows)
+    too_few = marks.groupby(rows["student"]).cumsum() - marks < FEWEST_MARKS
+    latest = rows["occasion"] == rows.groupby("student")["occasion"].transform("first")
+    return rows[latest | (too_few & (rows["assessment"] == ""))]
+
+
+def _headline(group: pd.DataFrame, effect: Effect | None) -> str:
+    """It names the change in the scores wherever the verdict alone would suggest another."""
+    change = whole_points(group["later"].mean()) - whole_points(group["before"].mean())
+    rose, fell = change >= LEAST_CHANGE, change <= -LEAST_CHANGE
+    scores = "rose" if rose else "fell" if fell else "hardly changed"
+    if effect is None:
+        return f"Scores {scores}"
+    if effect.low > 0:
+        return "It worked" if rose else f"It helped, though scores {scores}"
+    verdict = "No sign that it helped" if effect.high < 0 else "No clear effect"
+    return f"{verdict}, though scores rose" if rose else verdict
+
+
+def _figures(students: pd.DataFrame, before: pd.DataFrame, later: pd.DataFrame) -> list[str]:
+    def moved(side: pd.DataFrame) -> str:
+        return f"went from {percent(side['before'].mean())} to {percent(side['later'].mean())}"
+
+    def titles(rows: pd.DataFrame) -> str:
+        return listing(rows["occasion"][rows["retaught"]].drop_duplicates().sort_values(), 3)
+
+    group, others = students[students["retaught"]], students[~students["retaught"]]
+    said = [f"{count(len(group), 'retaught student')} {moved(group)}."]
+    if len(others):
+        said[0] += f" {count(len(others), 'classmate')} {moved(others)}."
+    return [*said, f"Before: {titles(before)}. After: {titles(later)}."]
+
+
+def _judgement(effect: Effect | None, basis: Basis) -> str:
+    if effect is None:
+        return (
             "That does not show an effect, as the questions may have been easier or harder. "
             "To find out, repeat some earlier questions, or compare with classmates who were not "
             "retaught."
         )
-        start = expected if np.isnan(before) else before
-        return Outcome(
-            "Scores rose" if scored > start else "Scores did not rise", sentences, students
-        )
-    sentences.append(f"Judged by {basis}, the effect is {effect}, {caution}.")
-    headline = "It worked" if effect.low > 0 else "No clear effect"
-    return Outcome(headline, sentences, students, effect, basis)
-
-
-def _by_student(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.groupby("student")[[*TOTALS, "foreseen"]].sum()
-
-
-def _mean_interval(values: pd.Series, shared_error: float = 0) -> Interval:
-    margin = stdtrit(len(values) - 1, 0.975) * np.hypot(values.sem(), shared_error)
-    return Interval(values.mean(), max(values.mean() - margin, -1), min(values.mean() + margin, 1))
-
-
-def _beside_classmates(later: pd.DataFrame) -> Interval | None:
-    """A quasi-binomial regression on the expected log-odds, over questions that both sides sat.
-
-    It is in log-odds because an easier paper lifts low scores by more points than high ones.
-    """
-    sides = pd.crosstab(later["item"], later["retaught"]).reindex(columns=[False, True])
-    rows = later[later["item"].isin(sides.index[(sides >= FEWEST).all(axis=1)])]
-    if rows.empty:
-        return None
-    facility = rows.groupby("item")["score"].transform("mean")
-    totals = _by_student(rows.assign(expected=rows["weight"] * facility))
-    retaught = rows.groupby("student")["retaught"].first().to_numpy()
-    start, paper = (logit(share(totals, c).clip(0.02, 0.98)) for c in ("foreseen", "expected"))
-    start -= start.mean()
-    offset, score = (start + paper).to_numpy(), share(totals).to_numpy()
-    weight = totals["weight"].to_numpy()
-    design = np.column_stack([np.ones(len(score)), start, retaught])
-    prior = np.diag([0.1, SLOPE_SPREAD**-2, 0.1])
-    terms, dispersion, freedom = np.zeros(3), 1.0, len(score) - 3
-    for _ in range(30):
-        chance = expit(offset + design @ terms)
-        coin = chance * (1 - chance)
-        covariance = np.linalg.inv((design.T * weight * coin / dispersion) @ design + prior)
-        slope = design.T @ (weight * (score - chance)) / dispersion - prior @ terms
-        terms += np.clip(covariance @ slope, -1, 1)
-        dispersion = max((weight * (score - chance) ** 2 / coin).sum() / freedom, 1)
-    margin = stdtrit(freedom, 0.975) * np.sqrt(covariance[2, 2])
-    without = (offset + design[:, :2] @ terms[:2])[retaught]
-    return Interval(
-        *((expit(without + terms[2] + x) - expit(without)).mean() for x in (0, -margin, margin))
+    points = (whole_points(effect.scored) - whole_points(effect.expected)) / 100
+    questions, caution = "both sat", "allowing for luck in the earlier marks"
+    if basis == Basis.REPEATS:
+        questions, caution = "they sat again", "some of which may be memory of those questions"
+    return (
+        f"On the questions that {questions}, the retaught scored {percent(effect.scored)}. Judged "
+        f"by {basis}, they would otherwise have scored about {percent(effect.expected)}. The "
+        f"effect is {signed(points)} points (95%: {signed(effect.low)} to {signed(effect.high)}), "
+        f"{caution}."
     )
-
-
-def _on_repeats(later: pd.DataFrame, earlier: pd.DataFrame) -> Interval | None:
-    """The gain over the model's forecast, or over the first try if that was higher."""
-    first = earlier.groupby(["student", "item"])["score"].last().rename("first")
-    rows = later[later["retaught"]].join(first, on=["student", "item"], how="inner")
-    totals = _by_student(rows.assign(expected=rows["weight"] * rows["first"]))
-    if len(totals) < FEWEST:
-        return None
-    start = max((share(totals, c) for c in ("foreseen", "expected")), key=pd.Series.mean)
-    return _mean_interval(share(totals) - start, MODEL_ERROR)
