@@ -106,7 +106,7 @@ def false_alarms(seed: int) -> dict[str, float]:
     return {
         "reteach to everyone, per concept": len(plan[Section.EVERYONE]) / CONCEPTS,
         "below their own level, per cell": (
-            judged.query("concept != @OVERALL")["stands_out"] < 0
+            judged.query("concept != @OVERALL")["gap"] == Gap.HERE
         ).mean(),
         "stuck, per student": len(plan[Section.STUCK]) / STUDENTS,
         "slipped, per student": sum(bool(line.students) for line in slips) / STUDENTS,

@@ -57,6 +57,11 @@ class Analysis:
     def marks(self) -> pd.DataFrame:
         return marks_by_occasion(self.table)
 
+    @cached_property
+    def class_marks(self) -> pd.Series:
+        """By occasion: the class's share of the marks available."""
+        return marks_by_occasion(self.table.assign(student="")).iloc[0]
+
     @property
     def questions(self) -> pd.DataFrame:
         return self.work.kept(question_stats)

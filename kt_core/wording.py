@@ -24,6 +24,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def out_of(gained: float, available: float) -> str:
+    """Marks as a teacher writes them: "6 of 6", or "7.5 of 10"."""
+    return " of ".join(f"{marks:.1f}".removesuffix(".0") for marks in (gained, available))
+
+
 def day(moment: pd.Timestamp) -> str:
     return f"{moment.day} {moment:%b %Y}"
 

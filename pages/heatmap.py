@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import navigation, session
-from dashboard.charts.heatmap import heatmap
+from dashboard.charts.heatmap import LEANING, View, heatmap
 from dashboard.charts.style import OWN_WORD, SIGNS
 from dashboard.widgets import chart, paged
 from kt_core.answers import OVERALL
@@ -12,7 +12,6 @@ from kt_core.insights.ranking import headline, lowest_first, with_verdict
 from kt_core.insights.verdicts import WEAK_VERDICTS, Verdict
 
 STUDENTS_PER_PAGE, COLUMNS_PER_PAGE = 50, 20
-SCALES = ("Mastery", "Against their own level")
 FILTERS = {
     "Everyone": tuple(Verdict),
     "Weak on something": WEAK_VERDICTS,
@@ -30,9 +29,10 @@ with st.container(horizontal=True):
     orders = {"Name": None} | {f"Lowest first: {concept}": concept for concept in work.concepts}
     sort_by = orders[st.selectbox("Sort by", orders, key="order", persist_state="session")]
     verdicts = FILTERS[st.selectbox("Students", FILTERS, key="filter", persist_state="session")]
-    chosen, relative = [], False
+    chosen, view = [], View.MASTERY
     if work.tagged:
-        relative = st.selectbox("Show", SCALES, key="scale", persist_state="session") == SCALES[1]
+        views = [view.value for view in View]
+        view = View(st.selectbox("Show", views, key="scale", persist_state="session"))
         chosen = st.multiselect(
             "Concepts",
             work.concepts[1:],
@@ -49,18 +49,27 @@ with st.container(horizontal=True):
     students = paged(students, STUDENTS_PER_PAGE, "Students")
     if work.tagged:
         concepts = [OVERALL, *paged(chosen or work.concepts[1:], COLUMNS_PER_PAGE, "Concepts")]
-        marks = pd.DataFrame()
+        marks, class_marks = pd.DataFrame(), pd.Series()
     else:
         concepts = [OVERALL]
         marks = now.analysis.marks[paged(now.analysis.marks.columns, COLUMNS_PER_PAGE, "Marks")]
+        class_marks = now.analysis.class_marks
 
 key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
 if judged["overridden"].any():
     key += f" · {OWN_WORD} your verdict"
-if relative:
+if judged["ground"].isin(LEANING).any():
+    key += " · a tinted ? leans that way, on too few marks"
+if view == View.RELATIVE:
     st.caption(
-        "Points above or below what the class and the student’s other concepts suggest: ▼ a real "
-        "gap · ▲ a real strength · grey could be chance. The class row and Overall are mastery."
+        "Points by which the marks differ from what the class and the student’s other work "
+        "suggest: ▼ a real gap, ▲ a real strength, and a dot where it could be chance. The class "
+        "row and Overall are mastery."
+    )
+elif view == View.MARKS:
+    st.caption(
+        "The marks themselves, with no estimate: blue meets the standard and orange does not. The "
+        "class row is its share of all the marks available."
     )
 elif work.tagged:
     st.caption(f"Mastery in percent: {key}")
@@ -77,9 +86,9 @@ if len(students) == 0:
     st.stop()
 
 figure = now.kept(
-    (relative, tuple(students), tuple(concepts), tuple(marks)),
+    (view, tuple(students), tuple(concepts), tuple(marks)),
     lambda: heatmap(
-        judged, now.names[students], concepts, marks, now.bar.standard, relative=relative
+        judged, now.names[students], concepts, marks, class_marks, now.bar.standard, view
     ),
 )
 clicked = chart(

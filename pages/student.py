@@ -6,8 +6,8 @@ from dashboard import session
 from dashboard.forms import verdict, why
 from dashboard.forms.record import whole_record
 from dashboard.forms.what_if import what_if
-from kt_core.insights.gaps import findings
-from kt_core.insights.verdicts import grounds
+from kt_core.insights.gaps import diagnosis
+from kt_core.insights.grounds import grounds
 
 now = session.current()
 work, bar = now.work, now.bar
@@ -25,7 +25,7 @@ name = now.names[student]
 cells = now.cells_of(student)
 cell = cells.loc[concept]
 verdict.headline(cell)
-st.text(" ".join([grounds(cell, bar, dated=work.dated), *findings(cell, bar).values()]))
+st.text(f"{grounds(cell, bar, dated=work.dated)} {diagnosis(cell)}".strip())
 if not cell["answers"]:
     verdict.next_question(now, cell)
 verdict.last_word(now, cell)
@@ -44,9 +44,10 @@ reasons = now.analysis.reasons(student, concept)
 if explained.open:
     with explained:
         why.story(reasons, name, bar.standard)
+        why.trust(reasons, cell)
         why.bars(reasons, name)
         # Stability takes several more explanations, so it comes after the bars are drawn.
-        why.trust(reasons)
+        why.fit_of_bars(reasons)
         verdict.next_question(now, cell)
 elif behind.open:
     with behind:

@@ -10,7 +10,7 @@ from kt_core.demo import GAPS, RECOVERS
 from kt_core.insights.marks import marks_by_occasion
 from kt_core.insights.ranking import headline, lowest_first
 from kt_core.insights.trends import Axis, trend
-from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict, judge
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Ground, Verdict, judge
 from kt_core.occasions import occasions
 
 
@@ -22,8 +22,10 @@ def judged(demo, demo_tracer):
 def test_at_97_5_percent_confidence_a_verdict_means_the_whole_interval(demo, demo_tracer):
     strict = judge(demo_tracer.standing(demo), Bar(0.6, 0.975))
     strict = strict[(strict["evidence"] >= 4) & (strict["days_since"] == 0)]
-    assert ((strict["verdict"] == Verdict.SECURE) == (strict["low"] > 0.6)).all()
-    assert ((strict["verdict"] == Verdict.WEAK) == (strict["high"] < 0.6)).all()
+    clear = (strict["low"] > 0.6) | (strict["high"] < 0.6)
+    assert clear[strict["ground"] == Ground.AGREED].all()
+    assert not clear[strict["ground"] == Ground.IN_DOUBT].any()
+    assert {Ground.AGREED, Ground.IN_DOUBT} <= set(strict["ground"])
 
 
 def test_the_demo_shows_every_verdict_its_gaps_and_a_recovery(demo, demo_tracer, judged):

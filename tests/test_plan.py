@@ -12,7 +12,7 @@ from kt_core import make_tracer
 from kt_core.answers import display_names
 from kt_core.insights import grouping
 from kt_core.insights.concepts import concept_pairs, learning_curve
-from kt_core.insights.gaps import Finding, Gap, diagnose, findings
+from kt_core.insights.gaps import Gap, diagnose
 from kt_core.insights.next_question import next_questions
 from kt_core.insights.plan import Section, make_plan
 from kt_core.insights.questions import question_stats
@@ -49,10 +49,6 @@ def test_weak_here_weak_everywhere_and_too_little_evidence_are_told_apart():
     answers.loc[answers["student"] == "S0003", "score"] = 1.0
     cells = survey(answers)[0].query("concept == 'Concept 1'").iloc[:3]
     assert cells["gap"].tolist() == [Gap.HERE, Gap.EVERYWHERE, Gap.UNKNOWN]
-    assert cells["stands_out"].tolist() == [-1, 0, 0]
-    first = [next(iter(findings(cell, Bar()))) for cell in cells.to_dict("records")]
-    assert first[:2] == [Finding.SPECIFIC, Finding.GENERAL]
-    assert Finding.EVIDENCE in findings(cells.iloc[2], Bar())
 
 
 def test_the_stuck_are_kept_apart_from_the_absent_and_from_those_who_hand_in_nothing():

@@ -12,7 +12,7 @@ from kt_core.explain import changes
 from kt_core.explain.evidence import evidence
 from kt_core.explain.features import explain_features
 from kt_core.explain.switchboard import Switchboard
-from kt_core.explain.trust import agreement, trust_sentence
+from kt_core.explain.trust import agreement, bars_sentence
 from kt_core.explain.whole_class import SHARED, class_reasons
 from kt_core.insights.verdicts import Bar, Verdict, judge
 from kt_core.insights.work import Work
@@ -106,12 +106,12 @@ def test_agreement_counts_signs_and_top_reasons_and_ignores_slivers():
     assert agreement(shap, lime) == (3, ["C"], ("A", "B"), 3)
 
 
-def test_the_trust_sentence_says_where_the_methods_disagree(demo, demo_tracer):
+def test_the_sentence_on_the_bars_says_where_the_methods_disagree(demo, demo_tracer):
     shap, lime = (explain(demo_tracer, demo, "D02", "Ratio", method) for method in ("shap", "lime"))
-    assert trust_sentence(shap, lime).startswith("Yes")
+    assert bars_sentence(shap, lime).startswith("SHAP and LIME agree")
     lime.contributions["Quiz 4"] = 0.5
-    assert "disagree on the top reason" in trust_sentence(shap, lime)
-    assert "opposite ways on Quiz 4" in trust_sentence(shap, lime)
+    assert "disagree on the top reason" in bars_sentence(shap, lime)
+    assert "opposite ways on Quiz 4" in bars_sentence(shap, lime)
 
 
 def test_the_class_view_names_the_quiz_that_the_weak_students_failed():

@@ -15,11 +15,17 @@ UPRIGHT_COLUMNS, SHORT_TITLE = 14, 4
 SHADES = [
     (0, rgba(ORANGE, 0.85)),
     (0.44, rgba(ORANGE, 0.33)),
-    (0.45, rgba(GREY, 0.16)),
-    (0.55, rgba(GREY, 0.16)),
+    (0.45, rgba(ORANGE, 0.14)),
+    (0.47, rgba(ORANGE, 0.14)),
+    (0.48, rgba(GREY, 0.16)),
+    (0.52, rgba(GREY, 0.16)),
+    (0.53, rgba(BLUE, 0.11)),
+    (0.55, rgba(BLUE, 0.11)),
     (0.56, rgba(BLUE, 0.25)),
     (1, rgba(BLUE, 0.62)),
 ]
+PALE = 0.08
+"""The shade, either side of grey, of a cell that only leans that way."""
 Cell = tuple[float, str, str]
 """Its shade (NaN for none), its text and its hover."""
 

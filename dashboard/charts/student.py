@@ -9,6 +9,7 @@ from dashboard.charts import style
 from dashboard.charts.style import BLUE, GREY, SHARE_AXIS, band, figure, label, rgba, standard_line
 from dashboard.charts.trends import along
 from kt_core.insights.trends import Axis, positions
+from kt_core.wording import out_of
 
 
 def profile(
@@ -21,6 +22,7 @@ def profile(
     cells = cells.loc[list(concepts)].assign(y=range(len(concepts)))
     names = [
         f"{label(cell.concept, 26)}  {style.SIGNS[cell.verdict]}{style.OWN_WORD * cell.overridden}"
+        + f"  {out_of(cell.gained, cell.available)}" * bool(cell.answers)
         for cell in cells.itertuples()
     ]
     names = [

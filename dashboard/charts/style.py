@@ -12,7 +12,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kt_core.insights.gaps import Gap
-from kt_core.insights.verdicts import Verdict
+from kt_core.insights.grounds import marks_so_far
+from kt_core.insights.verdicts import Ground, Verdict
 from kt_core.wording import count, percent
 
 BLUE, ORANGE, GREY = (42, 130, 210), (226, 112, 20), (135, 135, 135)
@@ -35,6 +36,13 @@ COLOURS = {
     Verdict.WEAK: ORANGE,
     Verdict.WAS_WEAK: ORANGE,
     Verdict.NOT_ASSESSED: GREY,
+}
+GROUNDS = {
+    Ground.OWN_MARKS: "Decided by the student’s own marks",
+    Ground.LOOKS_WEAK: "Looks weak, on too few marks: needs a check",
+    Ground.LOOKS_SECURE: "Looks good, on too few marks: needs a check",
+    Ground.DISAGREED: "The marks and the estimate differ: needs a check",
+    Ground.CLASS_MOVED: "The estimate moved with no new mark: needs a check",
 }
 SHARE_AXIS = {"range": [-0.04, 1.04], "tickformat": ".0%", "zeroline": False}
 
@@ -131,8 +139,9 @@ def estimate_hover(cell: pd.Series) -> str:
     """For one row of `diagnose`."""
     lines = [f"Your verdict: {cell.verdict}"] * cell.overridden
     if cell.answers:
-        lines.append(f"{percent(cell.mastery)}, {cell.model_verdict}")
-        lines += [cell.gap.capitalize()] * (cell.gap in (Gap.HERE, Gap.EVERYWHERE, Gap.CLASS))
+        lines += [marks_so_far(cell), f"Mastery {percent(cell.mastery)}, {cell.model_verdict}"]
+        lines += [GROUNDS[cell.ground]] if cell.ground in GROUNDS else []
+        lines += [cell.gap.capitalize()] * (cell.gap not in (Gap.NONE, Gap.UNKNOWN))
         if pd.notna(cell.low):
             lines.append(f"95% interval {percent(cell.low)} to {percent(cell.high)}")
     lines.append(count(cell.answers, "answer"))

@@ -10,7 +10,7 @@ from kt_core.insights.grouping import EXTENSION, by_need, mixed, moved
 from kt_core.insights.plan import Section
 from kt_core.insights.verdicts import Verdict
 from kt_core.records.teaching import set_seats
-from kt_core.wording import count, listing
+from kt_core.wording import count, listing, out_of
 
 WAYS = ("By shared need", "Mixed, with a secure partner")
 MOST_GROUPS, ACROSS, MOST_NAMES = 40, 4, 40
@@ -40,12 +40,16 @@ def choose(now: Outlook) -> pd.DataFrame:
 
 def cards(now: Outlook, seats: pd.DataFrame) -> None:
     key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
-    st.caption(f"Each sign is the student’s verdict on the group’s concept: {key}")
+    st.caption(f"Each student has their verdict and marks on the group’s concept: {key}")
     one_concept = seats["concept"].nunique() == 1
     seats = seats.join(now.names.rename("name")).iloc[
         now.names.index.get_indexer(seats.index).argsort()
     ]
-    seats["line"] = seats["verdict"].map(SIGNS) + "  " + seats["name"]
+    seats["line"] = [
+        f"{SIGNS[seat.verdict]}  {seat.name}"
+        + (f" ({out_of(seat.gained, seat.available)})" if seat.available > 0 else "")
+        for seat in seats.itertuples()
+    ]
     for number, (team, rows) in enumerate(seats.groupby("team")):
         if number % ACROSS == 0:
             columns = st.columns(ACROSS, gap="xsmall")

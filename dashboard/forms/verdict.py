@@ -6,6 +6,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.charts.style import OWN_WORD, SIGNS
 from dashboard.outlook import Outlook
+from kt_core.insights.grounds import marks_so_far
 from kt_core.insights.verdicts import Verdict
 from kt_core.records.teaching import LONGEST_NOTE, set_note
 from kt_core.wording import percent
@@ -19,6 +20,8 @@ CHOICES = {
 
 
 def headline(cell: pd.Series) -> None:
+    if cell["answers"]:
+        st.subheader(marks_so_far(cell), anchor=False)
     words = f"{SIGNS[cell['verdict']]} {cell['verdict'].capitalize()}"
     estimate = f", at {percent(cell['mastery'])}" if cell["answers"] else ""
     if cell["overridden"]:

@@ -9,8 +9,9 @@ from dashboard.widgets import chart
 from kt_core.answers import on_concept
 from kt_core.explain.changes import MOST_FURTHER, imagine
 from kt_core.explain.switchboard import Switchboard
+from kt_core.insights.grounds import marks_so_far
 from kt_core.insights.trends import axes_for
-from kt_core.insights.verdicts import Bar
+from kt_core.insights.verdicts import Bar, Ground
 from kt_core.wording import percent
 
 SCORE = st.column_config.NumberColumn(
@@ -47,5 +48,7 @@ def what_if(board: Switchboard, cell: pd.Series, bar: Bar) -> None:
             f"{lead} {SIGNS[then['verdict']]} {then['verdict']}, at {percent(then['mastery'])}",
             anchor=False,
         )
-        st.caption(f"The real marks give {cell['model_verdict']}, at {percent(cell['mastery'])}.")
+        real = f"{cell['model_verdict']}, at {percent(cell['mastery'])}"
+        decided = " They alone decide the verdict." if then["ground"] == Ground.OWN_MARKS else ""
+        st.caption(f"That is from {marks_so_far(then)}.{decided} The real marks give {real}.")
         chart(journey(steps, then, axes_for(steps)[0], bar.standard), "Mastery with these marks.")

@@ -9,7 +9,7 @@ from dashboard.widgets import chart, literal
 from kt_core.explain.evidence import evidence
 from kt_core.explain.features import largest
 from kt_core.explain.sentences import tell
-from kt_core.explain.trust import trust_figures, trust_sentence
+from kt_core.explain.trust import bars_figures, bars_sentence, trust_sentence
 from kt_core.wording import count
 
 SCORE = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
@@ -33,11 +33,15 @@ def bars(reasons: Reasons, name: str) -> None:
         chart(explanation.weights(reasons.by("lime").contributions), "LIME bars of the reasons.")
 
 
-def trust(reasons: Reasons) -> None:
-    with st.spinner("Checking how far to trust this…"):
+def trust(reasons: Reasons, cell: pd.Series) -> None:
+    st.text(f"Can I trust this? {trust_sentence(cell, reasons.board)}")
+
+
+def fit_of_bars(reasons: Reasons) -> None:
+    with st.spinner("Checking the bars…"):
         both = reasons.by("shap"), reasons.by("lime")
-        st.text(f"Can I trust this? {trust_sentence(*both)}")
-        st.caption(" ".join([*trust_figures(*both), "Lower is better for fidelity and stability."]))
+        st.text(bars_sentence(*both))
+        st.caption(" ".join([*bars_figures(*both), "Lower is better for fidelity and stability."]))
 
 
 @st.fragment

@@ -1,5 +1,6 @@
 """Mastery as a table, and as a workbook in which text stays text."""
 
+from collections.abc import Container
 from io import BytesIO
 
 import pandas as pd
@@ -7,9 +8,16 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from dashboard.outlook import Outlook
+from kt_core.wording import out_of
 
 MOST_ROWS = 1_048_575
 SHARES = ("mastery", "low", "high")
+MARKS = {
+    "marks": "gained",
+    "out of": "available",
+    "recent marks": "recent_gained",
+    "recent out of": "recent_available",
+}
 
 
 def mastery_table(now: Outlook) -> pd.DataFrame:
@@ -28,6 +36,10 @@ def mastery_table(now: Outlook) -> pd.DataFrame:
             "verdict by": judged["overridden"].map({True: "teacher", False: "model"}),
             "model's verdict": judged["model_verdict"],
             "teacher's note": judged["note"],
+            **{
+                title: judged[column].where(judged["answers"] > 0).round(2)
+                for title, column in MARKS.items()
+            },
         }
     )
     return table.drop(columns="student") if now.disguised else table
@@ -50,18 +62,28 @@ def mastery_workbook(now: Outlook) -> bytes:
         f"Mastery is {now.analysis.tracer.meaning}. Low and high bound its 95% interval.",
         "These are estimates for planning teaching, not for grading or placing students.",
     ]
-    sheets = {"Mastery": grid(table["mastery"]), "Verdicts": grid(marked), "Details": table}
+    assessed = table.dropna(subset="marks")
+    marks = pd.Series(map(out_of, assessed["marks"], assessed["out of"]), assessed.index, "str")
+    sheets = {
+        "Mastery": grid(table["mastery"]),
+        "Verdicts": grid(marked),
+        "Marks": grid(marks.reindex(table.index)),
+        "Details": table,
+    }
     if len(table) > MOST_ROWS:
         del sheets["Details"]
         about.append("The details have more rows than a sheet can hold. The CSV has them all.")
     sheets["About"] = pd.DataFrame({"About": about})
     with Workbook(file := BytesIO(), {"in_memory": True}) as workbook:
         for name, rows in sheets.items():
-            _fill(workbook, workbook.add_worksheet(name), rows)
+            shares = rows.columns if name == "Mastery" else SHARES
+            _fill(workbook, workbook.add_worksheet(name), rows, shares)
     return file.getvalue()
 
 
-def _fill(workbook: Workbook, sheet: Worksheet, table: pd.DataFrame) -> None:
+def _fill(
+    workbook: Workbook, sheet: Worksheet, table: pd.DataFrame, shares: Container[str]
+) -> None:
     """Cell by cell, since the general `write` would turn some text into formulas or links."""
     bold, share = workbook.add_format({"bold": True}), workbook.add_format({"num_format": "0%"})
     sheet.freeze_panes(1, 1)
@@ -70,6 +92,6 @@ def _fill(workbook: Workbook, sheet: Worksheet, table: pd.DataFrame) -> None:
         sheet.set_column(column, column, max(len(title) + 2, 12 if column else 26))
         numeric = pd.api.types.is_numeric_dtype(values)
         write = sheet.write_number if numeric else sheet.write_string
-        style = share if pd.api.types.is_float_dtype(values) else None
+        style = share if numeric and title in shares else None
         for row, value in values[values.notna() & (values != "")].items():
             write(row + 1, column, value, style)

@@ -63,13 +63,13 @@ def imagine(
     return _judged(board, record, [len(record)], bar).iloc[0], steps
 
 
-def answers_to_secure(board: Switchboard, bar: Bar) -> int | None:
-    """The fewest further right answers that make it secure. None if fifty would not."""
+def answers_to_secure(board: Switchboard, bar: Bar) -> int:
+    """The fewest further right answers that make it secure. A long run of them always does."""
     longest = with_further(board, np.ones(MOST_FURTHER))
     sizes = len(board.known) + np.arange(MOST_FURTHER + 1)
     copies = longest.iloc[np.concatenate([np.arange(size) for size in sizes])]
     secure = _judged(board, copies, sizes, bar)["verdict"] == Verdict.SECURE
-    return int(secure.argmax()) if secure.any() else None
+    return int(np.flatnonzero(secure)[0])
 
 
 def hinges(board: Switchboard, bar: Bar) -> Hinges:
@@ -98,17 +98,16 @@ def what_would_change(board: Switchboard, verdict: str, bar: Bar) -> list[str]:
         needed = answers_to_secure(board, bar)
         said.append(
             f"It would be secure after {count(needed, 'more right answer')}"
-            f"{' in a row' * (needed > 1)}, on new one-mark questions set five at a time."
-            if needed
-            else f"Even {MOST_FURTHER} more right answers in a row would not make it secure."
+            f"{' in a row' * (needed > 1)}, on new one-mark questions"
+            f"{' set five at a time' * (needed > SITTING)}."
         )
     checked, flips = hinges(board, bar)
     if len(flips):
         item, step, other = flips.iloc[0]
         further = flips["item"].nunique() - 1
         said.append(
-            f"The verdict hangs on one mark: with one {'more' if step > 0 else 'fewer'} on {item}, "
-            f"it would be “{other}”."
+            f"Re-marking could change it: with one mark {'more' if step > 0 else 'fewer'} on "
+            f"{item}, it would be “{other}”."
             + f" One mark on any of {count(further, 'other question')} would also change it."
             * bool(further)
         )
@@ -116,8 +115,8 @@ def what_would_change(board: Switchboard, verdict: str, bar: Bar) -> list[str]:
         every = checked == on_concept(board.known, board.concept).sum()
         now = Verdict.WEAK if verdict in WEAK_VERDICTS else verdict
         said.append(
-            "The verdict does not hang on one mark: with one more or one fewer on any "
-            f"{'question here' if every else f'of the latest {checked} questions'}, it would "
+            "Re-marking would not change it: with one mark more or fewer on any "
+            f"{'question so far' if every else f'of the latest {checked} questions'}, it would "
             f"still be “{now}”."
         )
     return said

@@ -2,15 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kt_core import wording
-from kt_core.answers import OVERALL, on_concept
+from kt_core.answers import OVERALL, on_concept, split_concepts
 from kt_core.explain.explanation import Explanation
+from kt_core.explain.switchboard import Switchboard
 from kt_core.insights.marks import weighted_score
-from kt_core.wording import count, percent, whole_points
+from kt_core.wording import count, out_of, percent, whole_points
 
 MOST_REASONS = 3
+HARD_PAPER = 0.15
+"""The mean fall in classmates' scores, over a paper's concepts, that is worth a remark."""
+LEAST_PART = 2
+"""In points."""
 
 
 class Story(NamedTuple):
@@ -43,6 +49,7 @@ def tell(why: Explanation, name: str, standard: float) -> Story:
     class_gap, own_gap = bar - base, base - estimate
     if class_gap > 0 and estimate < bar:
         reasons.insert(0 if class_gap > own_gap else len(reasons), _class_reason(own_work, name))
+    reasons += [*_hard_paper(history, own_work), *_pulling_apart(board, own_work, name)]
     return Story(f"{opening} {_whose_gap(name, base, class_gap, own_gap)}", reasons)
 
 
@@ -72,8 +79,10 @@ def _own_reasons(why: Explanation, history: pd.DataFrame, name: str, topic: str)
         is_occasion = label == rows["occasion"].iloc[0]
         moves = f"{'lowers' if points < 0 else 'raises'} the estimate by"
         effect = f"{moves} {count(abs(points), 'point')}" if points else "hardly moves the estimate"
-        if points * (weighted_score(rows) - weighted_score(rows, "typical")) < 0:
-            effect += ", since later and more telling answers count for more"
+        ahead = rows["score"] - rows["typical"]
+        against_total = points * (weighted_score(rows) - weighted_score(rows, "typical")) < 0
+        if against_total and (points * ahead > 0).any():
+            effect += ", since some of these answers tell more than others"
         reasons.append(
             f"{_dated(rows) if is_occasion else label}: {name} got {_marks(rows, 'score')}"
             f"{topic if is_occasion else ''}, where classmates typically got "
@@ -95,6 +104,50 @@ def _class_reason(own_work: pd.DataFrame, name: str) -> str:
     )
 
 
+def _hard_paper(history: pd.DataFrame, own_work: pd.DataFrame) -> list[str]:
+    """A sentence, if classmates fell on every concept in the student's latest work on this one."""
+    latest = history["occasion"] == own_work["occasion"].iloc[-1]
+    paper, earlier = history[latest], history[~latest.cummax()]
+    concepts = {tag for tags in paper["concepts"].unique() for tag in split_concepts(tags)}
+    pairs = [[rows[on_concept(rows, c)] for rows in (earlier, paper)] for c in sorted(concepts)]
+    falls = [
+        weighted_score(before, "typical") - weighted_score(now, "typical")
+        for before, now in pairs
+        if len(before)
+    ]
+    if len(falls) < 2 or min(falls) <= 0 or (fall := sum(falls) / len(falls)) < HARD_PAPER:
+        return []
+    return [
+        f"{_dated(paper)} looks like a hard paper: classmates fell on all {len(falls)} concepts "
+        f"that they had met before, by {count(whole_points(fall), 'point')} on average."
+    ]
+
+
+def _pulling_apart(board: Switchboard, own_work: pd.DataFrame, name: str) -> list[str]:
+    """A sentence, if the class and the student moved the estimate opposite ways in their latest
+    work on the concept. The class's part is the move of a typical classmate."""
+    history, latest = board.known, own_work["occasion"] == own_work["occasion"].iloc[-1]
+    if latest.cummax().all():
+        return []
+    ends = history.index.get_indexer([own_work.index[latest.argmax() - 1], own_work.index[-1]])
+    both = pd.concat([history, history.assign(student="", score=history["typical"])])
+    steps = board.tracer.trajectory(both, overall=True)
+    mastery = steps[steps["concept"] == board.concept].set_index("row")["mastery"]
+    move, shared = (whole_points(np.diff(mastery[ends + at]).item()) for at in (0, len(history)))
+    own, rows = move - shared, own_work[latest]
+    ahead = weighted_score(rows) - weighted_score(rows, "typical")
+    if shared * own >= 0 or own * ahead <= 0 or min(abs(shared), abs(own)) < LEAST_PART:
+        return []
+    return [
+        f"In {_dated(rows)} the class’s marks moved the estimate "
+        f"{_moved(shared)}, but {name}’s own, {_marks(rows, 'score')}, moved it {_moved(own)}."
+    ]
+
+
+def _moved(points: int) -> str:
+    return f"{'down' if points < 0 else 'up'} {count(abs(points), 'point')}"
+
+
 def _offset(points: int) -> str:
     if not points:
         return "level with"
@@ -111,7 +164,7 @@ def _dated(rows: pd.DataFrame) -> str:
 def _marks(rows: pd.DataFrame, column: str) -> str:
     if rows["points"].notna().all():
         gained, available = (rows[column] * rows["points"]).sum(), rows["points"].sum()
-        return f"{round(gained, 1):g} of {available:g} mark{'' if available == 1 else 's'}"
+        return f"{out_of(gained, available)} mark{'' if available == 1 else 's'}"
     if column == "score" and rows[column].isin((0, 1)).all():
         return f"{rows[column].sum():g} of {len(rows)} right"
     return percent(weighted_score(rows, column))

@@ -1,11 +1,16 @@
-"""How far to trust an explanation: whether SHAP and LIME agree, fit the model, and hold steady."""
+"""How far to trust a verdict, which is a matter of the evidence; and apart from that, whether the
+bars of SHAP and LIME agree, fit the model, and hold steady."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from kt_core.answers import on_concept
 from kt_core.explain.explanation import Explanation
+from kt_core.explain.switchboard import Switchboard
+from kt_core.insights.verdicts import ENOUGH_FOR_SECURE, STALE_DAYS, Ground
+from kt_core.wording import count
 
 NEGLIGIBLE = 0.005
 """Half a point. A bar this short has no sign or rank worth disputing."""
@@ -27,6 +32,32 @@ class Agreement(NamedTuple):
     """How many of the top three reasons they have in common."""
 
 
+def trust_sentence(cell: pd.Series, board: Switchboard) -> str:
+    """Whether the marks behind an assessed row of `judge` are enough, spread out and recent."""
+    answers, ground = count(cell["answers"], "answer"), cell["ground"]
+    if cell["evidence"] < ENOUGH_FOR_SECURE and ground != Ground.AGREED:
+        return f"Not yet: it rests on only {answers}."
+    if ground == Ground.DISAGREED:
+        return "Not yet: the estimate and the student’s own marks point different ways."
+    if ground == Ground.CLASS_MOVED:
+        return "Not yet: the estimate has moved, and the student has no new mark to bear that out."
+    if ground not in (Ground.AGREED, Ground.OWN_MARKS):
+        return f"Not yet: after {answers}, the student could still be either side of the standard."
+    occasions = board.known["occasion"][on_concept(board.known, board.concept)].nunique()
+    doubts = [f"it rests on only {answers}"] * bool(cell["evidence"] < ENOUGH_FOR_SECURE)
+    doubts += ["all the marks come from one piece of work"] * (occasions == 1)
+    if cell["days_since"] >= STALE_DAYS:
+        doubts.append(f"the latest mark is {count(int(cell['days_since']) // 7, 'week')} old")
+    if ground == Ground.OWN_MARKS:
+        doubts.append("the verdict is firm, but the estimate lags behind the student’s own marks")
+    if doubts:
+        return f"In part: {', and '.join(doubts)}."
+    return (
+        f"Yes: it rests on {answers} in {occasions:,} pieces of work, and the recent marks agree "
+        "with the estimate."
+    )
+
+
 def agreement(shap: pd.Series, lime: pd.Series) -> Agreement:
     both = pd.DataFrame({"shap": shap, "lime": lime})
     both = both[both.abs().max(axis=1) >= NEGLIGIBLE]
@@ -41,7 +72,7 @@ def agreement(shap: pd.Series, lime: pd.Series) -> Agreement:
     )
 
 
-def trust_sentence(shap: Explanation, lime: Explanation) -> str:
+def bars_sentence(shap: Explanation, lime: Explanation) -> str:
     agreed = agreement(shap.contributions, lime.contributions)
     if not agreed.compared:
         return "Both methods find that no piece of work sets this student apart from the class."
@@ -59,14 +90,14 @@ def trust_sentence(shap: Explanation, lime: Explanation) -> str:
         "one changed mark would redraw the bars": wobble >= UNSTEADY * size,
     }
     if found := [doubt for doubt, holds in doubts.items() if holds]:
-        return f"Take care: {', and '.join(found)}."
+        return f"Take care with the bars: {', and '.join(found)}."
     return (
-        "Yes: SHAP and LIME agree on the top reason and on which way each bar points, the bars "
+        "SHAP and LIME agree on the top reason and on which way each bar points, the bars "
         "match the model closely, and one changed mark would leave them much the same."
     )
 
 
-def trust_figures(shap: Explanation, lime: Explanation) -> list[str]:
+def bars_figures(shap: Explanation, lime: Explanation) -> list[str]:
     """Fidelity and stability each come with their square root in points, for picturing."""
     agreed = agreement(shap.contributions, lime.contributions)
     said = [

@@ -1,108 +1,109 @@
-"""Real gap or noise: each estimate beside the class's, and beside the student's own level."""
+"""Real gap or noise: one diagnosis for each cell, from the marks alone.
 
-from collections.abc import Mapping
-from enum import Enum, StrEnum, auto
-from typing import Any
+Neither the estimate nor anyone's verdict enters it, so it is the same on every page.
+"""
+
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from kt_core.answers import OVERALL
-from kt_core.insights.verdicts import ENOUGH_EVIDENCE, STALE_DAYS, WEAK_VERDICTS, Bar, Verdict
-from kt_core.insights.work import TOTALS, Work, departure, lead
-from kt_core.wording import count
+from kt_core.insights.verdicts import ENOUGH_FOR_WEAK, Bar
+from kt_core.insights.work import TOTALS, Work, departure, foreseen, lead, share
+from kt_core.tracers.own_marks import RECENT
+from kt_core.wording import count, percent, whole_points
 
+CELL = ["student", "concept"]
 CLEAR = 2.33
-"""Standard errors. Chance alone puts one cell in a hundred this far below."""
-LEAST_GAP = 0.03
+"""Standard errors. Chance alone puts one set of marks in a hundred this far below."""
+LEAST_GAP = 0.1
 CLEAR_LEAD = 0.4
 """In log-odds: about ten points, near the middle of the scale."""
 
 
 class Gap(StrEnum):
-    HERE = "weak here"
-    EVERYWHERE = "weak everywhere"
-    CLASS = "weak with the class"
-    UNKNOWN = "too little evidence"
+    HERE = "a real gap"
+    STRENGTH = "a real strength"
+    EVERYWHERE = "behind generally"
+    CLASS = "hard for the class"
+    AHEAD = "ahead generally"
+    UNKNOWN = "too few marks to compare"
     NONE = ""
 
 
-class Finding(Enum):
-    SPECIFIC = auto()
-    GENERAL = auto()
-    CLASS = auto()
-    TIME = auto()
-    EVIDENCE = auto()
-
-
 def diagnose(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
-    """`judge`'s table, with each cell's kind of `gap` and what that rests on.
+    """`judge`'s table, with each cell's diagnosis as `gap`, and the figures that go with it.
 
-    `class_mastery` is the mean of those assessed. `relative` is mastery less what the class and
-    the student's other concepts suggest, and `stands_out` is -1 or 1 where the marks bear that
-    out. `lead` is how far the student's other work is ahead of classmates', in log-odds.
+    `relative` is how far the marks lie above what the student's other work suggests, where that is
+    a real gap or strength, and otherwise 0. `class_marks` is the class's share of its recent marks
+    on the concept, and `class_mastery` the mean estimate of those assessed.
     """
-    student, concept = judged["student"], judged["concept"]
-    mastery, tagged = judged["mastery"].where(judged["answers"] > 0), concept != OVERALL
-    here, everything = (
-        work.cells.reindex(pd.MultiIndex.from_arrays([student, on])).set_axis(judged.index)
-        for on in (concept, [OVERALL] * len(judged))
-    )
-    elsewhere = (everything - here.fillna(0).mul(tagged, axis=0))[TOTALS].clip(lower=0)
-
-    log_odds = logit(mastery.clip(0.01, 0.99))
-    class_level = log_odds.groupby(concept).transform("mean")
-    ahead = (log_odds - class_level).where(tagged)
-    others = ahead.groupby(student).transform("count") - 1
-    own_level = (ahead.groupby(student).transform("sum") - ahead) / others.where(others > 0)
-    relative = mastery - expit(class_level + own_level)
-    surprise = departure(here, elsewhere) * np.sign(relative)
-    stands_out = np.sign(relative).where((surprise >= CLEAR) & (relative.abs() >= LEAST_GAP), 0)
-
-    class_mastery, leading = mastery.groupby(concept).transform("mean"), lead(elsewhere)
-    weak = judged["verdict"].isin(WEAK_VERDICTS)
-    rules = [
-        (judged["verdict"] == Verdict.UNSURE, Gap.UNKNOWN),
-        (~weak | mastery.isna() | (mastery >= bar.standard), Gap.NONE),
-        (stands_out < 0, Gap.HERE),
-        (leading <= -CLEAR_LEAD, Gap.EVERYWHERE),
-        (class_mastery < bar.class_line, Gap.CLASS),
-        (relative <= -LEAST_GAP, Gap.HERE),
-    ]
+    concept, assessed = judged["concept"], judged["answers"] > 0
+    found = work.kept(_beside_other_work).reindex(pd.MultiIndex.from_frame(judged[CELL]))
+    found = found.set_axis(judged.index)
+    totals = judged[["recent_gained", "recent_available"]].groupby(concept).transform("sum")
+    class_marks = totals["recent_gained"] / totals["recent_available"]
+    enough = judged["evidence"] >= ENOUGH_FOR_WEAK
+    relative = found["relative"].where(enough, 0.0)
+    gaps = {
+        Gap.NONE: ~assessed,
+        Gap.HERE: relative < 0,
+        Gap.STRENGTH: relative > 0,
+        Gap.EVERYWHERE: enough & (found["other_lead"] <= -CLEAR_LEAD) & (found["lead"] < 0),
+        Gap.CLASS: judged["marks_low"] & (class_marks < bar.class_line),
+        Gap.AHEAD: enough & (found["other_lead"] >= CLEAR_LEAD) & (found["lead"] > 0),
+        Gap.UNKNOWN: ~enough,
+    }
     return judged.assign(
-        class_mastery=class_mastery,
+        class_mastery=judged["mastery"].where(assessed).groupby(concept).transform("mean"),
+        class_marks=class_marks,
         relative=relative,
-        stands_out=stands_out,
-        lead=leading,
-        gap=np.select([holds for holds, _ in rules], [gap for _, gap in rules], Gap.NONE),
+        gap=np.select(list(gaps.values()), list(gaps), Gap.NONE),
     )
 
 
-def findings(cell: Mapping[str, Any], bar: Bar) -> dict[Finding, str]:
-    """What holds for one row of `diagnose`, most telling first.
+def diagnosis(cell: pd.Series) -> str:
+    """One row of `diagnose` in a sentence that names nobody. It is empty if nothing stands out."""
+    points = count(abs(whole_points(cell.relative)), "point")
+    scope = "" if cell.concept == OVERALL else ", not only here"
+    match cell.gap:
+        case Gap.HERE:
+            return f"This is a real gap: marks here are {points} below what other work suggests."
+        case Gap.STRENGTH:
+            return (
+                f"This is a real strength: marks here are {points} above what other work suggests."
+            )
+        case Gap.EVERYWHERE:
+            return f"Marks are generally behind the class’s{scope}."
+        case Gap.AHEAD:
+            return f"Marks are generally ahead of the class’s{scope}."
+        case Gap.CLASS:
+            return f"The class found this hard too, with {percent(cell.class_marks)} lately."
+    return ""
 
-    The sentences name nobody, so the Student page, the plan and a student's slip can share them.
+
+def _beside_other_work(work: Work) -> pd.DataFrame:
+    """By student and concept: `relative`, and the `lead` over classmates lately and `other_lead`
+    in other work, in log-odds.
+
+    A gap may show in all the marks or in the recent ones alone. The recent ones must bear it out.
     """
-    if not cell["answers"]:
-        return {}
-    said, secure = {}, cell["verdict"] == Verdict.SECURE
-    if secure and cell["stands_out"] > 0:
-        said[Finding.SPECIFIC] = "This is a particular strength, beyond the level of other work."
-    elif not secure and (cell["gap"] == Gap.HERE or cell["stands_out"] < 0):
-        said[Finding.SPECIFIC] = "This is specific to this concept: other work is stronger."
-    if cell["lead"] * (1 if secure else -1) >= CLEAR_LEAD:
-        side = "ahead of" if secure else "behind"
-        scope = "" if cell["concept"] == OVERALL else ", not only here"
-        said[Finding.GENERAL] = f"Marks are generally {side} the class’s{scope}."
-    if cell["class_mastery"] < bar.class_line:
-        said[Finding.CLASS] = "The whole class finds this hard."
-    elif secure and cell["class_mastery"] >= bar.standard:
-        said[Finding.CLASS] = "The class as a whole does well on this."
-    if cell["days_since"] >= STALE_DAYS:
-        weeks = count(int(cell["days_since"] // 7), "week")
-        said[Finding.TIME] = f"It has been a long time: {weeks} since the last marks."
-    if cell["evidence"] < ENOUGH_EVIDENCE:
-        answers = count(cell["answers"], "answer")
-        said[Finding.EVIDENCE] = f"There is little evidence so far: {answers}."
-    return said
+    sittings, whole = work.sittings, work.cells
+    later = sittings[::-1].groupby(CELL)["weight"].cumsum()[::-1] - sittings["weight"]
+    recent = sittings[later < RECENT].groupby(CELL)[TOTALS].sum()
+    tagged = whole.index.get_level_values("concept") != OVERALL
+    everything = whole[~tagged].droplevel("concept").loc[whole.index.get_level_values("student")]
+    elsewhere = (everything.set_axis(whole.index) - whole.mul(tagged, axis=0)).clip(lower=0)
+
+    def difference(here: pd.DataFrame) -> pd.Series:
+        return share(here) - foreseen(here, elsewhere)
+
+    def clear(here: pd.DataFrame) -> pd.Series:
+        beyond_chance = departure(here, elsewhere).abs() >= CLEAR
+        return difference(here).where(beyond_chance & (difference(here).abs() >= LEAST_GAP))
+
+    lasting = clear(whole)
+    lasting = lasting.where(np.sign(lasting) * difference(recent) >= LEAST_GAP / 2)
+    relative = lasting.fillna(clear(recent)).where(tagged).fillna(0.0)
+    return pd.DataFrame({"relative": relative, "lead": lead(recent), "other_lead": lead(elsewhere)})

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from kt_core.answers import OVERALL
-from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict
+from kt_core.insights.gaps import Gap
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict, looks_weak
 from kt_core.tracers.base import without_overall
 
 EXTENSION = ""
@@ -19,19 +20,22 @@ def by_need(judged: pd.DataFrame, groups: int, bar: Bar) -> pd.DataFrame:
     """Each group in turn takes the concept, and the students, that meet the most unmet need."""
     cells = without_overall(judged)
     weak = cells["verdict"].isin(WEAK_VERDICTS)
+    low = weak | looks_weak(cells)
     shortfall = (bar.standard - cells["mastery"]).clip(lower=0)
-    need = (shortfall + weak * (WEAK_NEED + OWN_GAP_NEED * (cells["stands_out"] < 0))).where(
-        weak | (cells["verdict"] == Verdict.UNSURE), 0
-    )
+    need = shortfall + weak * (WEAK_NEED + OWN_GAP_NEED * (cells["gap"] == Gap.HERE))
+    need = need.where(weak | ((cells["verdict"] == Verdict.UNSURE) & cells["marks_low"]), 0)
     # What nearly everyone needs is a lesson for the class, so it makes a poor group.
-    need *= 1 - SHARED_DISCOUNT * weak.groupby(cells["concept"]).transform("mean")
+    need *= 1 - SHARED_DISCOUNT * low.groupby(cells["concept"]).transform("mean")
     grid = need.groupby([cells["student"], cells["concept"]]).first().unstack()
-    grid[EXTENSION] = READY_NEED * ~weak.groupby(cells["student"]).any()
+    held_back = judged["verdict"].isin(WEAK_VERDICTS).groupby(judged["student"]).any()
+    grid[EXTENSION] = READY_NEED * ~held_back
     needs, groups = grid.to_numpy(), min(groups, len(grid))
     largest = int(np.ceil(SLACK * len(grid) / groups))
 
     team, met, focus = np.full(len(grid), -1), np.zeros(len(grid)), list[int]()
-    while len(focus) < groups and (gains := (needs - met[:, None]).clip(min=0)).any():
+    while len(focus) < groups and (
+        (gains := (needs - met[:, None]).clip(min=0)).any() or not focus
+    ):
         focus.append(int(np.sort(gains, axis=0)[-largest:].sum(axis=0).argmax()))
         members = np.argsort(-gains[:, focus[-1]], kind="stable")[:largest]
         members = members[gains[members, focus[-1]] > 0]
@@ -62,10 +66,12 @@ def mixed(judged: pd.DataFrame, groups: int, concept: str) -> pd.DataFrame:
 
 
 def with_verdicts(seats: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
-    """Each seat with the student's `verdict` on its concept, or Overall in an extension group."""
+    """Each seat with the student's `verdict` on its concept, and the marks `gained` of those
+    `available`. In an extension group they are of Overall."""
     cells = pd.MultiIndex.from_arrays([seats.index, seats["concept"].replace(EXTENSION, OVERALL)])
-    verdicts = judged.set_index(["student", "concept"])["verdict"].reindex(cells)
-    return seats.assign(verdict=verdicts.fillna(Verdict.NOT_ASSESSED).to_numpy())
+    found = judged.set_index(["student", "concept"])[["verdict", "gained", "available"]]
+    found = found.reindex(cells).set_axis(seats.index).fillna({"verdict": Verdict.NOT_ASSESSED})
+    return seats.assign(**found)
 
 
 def moved(seats: pd.DataFrame, students: list[str], team: int) -> pd.DataFrame:

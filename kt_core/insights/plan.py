@@ -10,7 +10,7 @@ import pandas as pd
 
 from kt_core.answers import OVERALL
 from kt_core.insights import alerts
-from kt_core.insights.gaps import Gap, findings
+from kt_core.insights.gaps import Gap, diagnosis
 from kt_core.insights.questions import question_stats
 from kt_core.insights.verdicts import STALE_DAYS, WEAK_VERDICTS, Bar, Verdict, class_summary
 from kt_core.insights.work import Work
@@ -207,8 +207,8 @@ class _Planner:
         cells = self.judged.set_index(["student", "concept"], drop=False)
         for row in found.itertuples():
             reason = f"{percent(row.lately)} lately, after {count(row.answers, 'answer')}."
-            why = [*findings(cells.loc[row.student, row.concept], self.bar).values()][:1]
-            yield self._about(row.student, row.concept, " ".join([reason, *why]))
+            why = diagnosis(cells.loc[row.student, row.concept])
+            yield self._about(row.student, row.concept, f"{reason} {why}".strip())
 
     def _present(self, cells: pd.DataFrame) -> pd.DataFrame:
         """Each student's first cell, without those who are not taking part."""

@@ -7,6 +7,8 @@ from kt_core.insights.verdicts import WEAK_VERDICTS, Verdict, class_summary
 from kt_core.tracers.base import without_overall
 from kt_core.wording import count
 
+MANY = 1 / 3
+
 
 def lowest_first(judged: pd.DataFrame, concept: str, students: pd.Index) -> pd.Index:
     """`students` by their mastery of a concept. Those not assessed on it come last."""
@@ -23,17 +25,27 @@ def with_verdict(
 
 
 def headline(judged: pd.DataFrame) -> str:
-    """Where the most students are weak, in a sentence of plain text."""
+    """Where the most students are weak, and where many look it on too few marks. Plain text."""
+    summary = class_summary(without_overall(judged))
+
+    def most(column: str, concepts: pd.DataFrame) -> str:
+        rows = concepts.nlargest(3, column)
+        places = zip(rows.index, rows[column], rows["assessed"], strict=True)
+        return ", ".join(f"{concept} ({some} of {assessed})" for concept, some, assessed in places)
+
     if not judged["verdict"].isin(WEAK_VERDICTS).any():
-        return "Nobody is clearly below the standard."
-    summary = class_summary(without_overall(judged)).query("weak > 0").nlargest(3, "weak")
-    if OVERALL in summary.index or summary.empty:
+        words = "Nobody is clearly below the standard."
+    elif OVERALL in summary.index or not summary["weak"].any():
         overall = class_summary(judged).loc[OVERALL]
-        return (
-            f"Weak overall: {overall['weak']:.0f} of {count(int(overall['assessed']), 'student')}."
+        students = count(int(overall["assessed"]), "student")
+        words = f"Weak overall: {overall['weak']:.0f} of {students}."
+    else:
+        words = (
+            f"The concepts with the most weak students: {most('weak', summary.query('weak > 0'))}."
         )
-    places = (f"{row.Index} ({row.weak} of {row.assessed})" for row in summary.itertuples())
-    return f"The concepts with the most weak students: {', '.join(places)}."
+    if len(thin := summary[summary["looks_weak"] > MANY * summary["assessed"]]):
+        words += f" Many look weak, on too few marks to be sure, on {most('looks_weak', thin)}."
+    return words
 
 
 def weak_on(judged: pd.DataFrame) -> dict[str, tuple[str, ...]]:

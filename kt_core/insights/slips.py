@@ -5,19 +5,25 @@ from typing import NamedTuple
 import pandas as pd
 
 from kt_core.answers import OVERALL
-from kt_core.insights.gaps import Finding, findings
+from kt_core.insights.gaps import Gap
+from kt_core.insights.marks import marks_by_occasion
 from kt_core.insights.plan import help_needed
-from kt_core.insights.verdicts import Bar, Verdict
+from kt_core.insights.verdicts import STALE_DAYS, Bar, Verdict, looks_weak, meets
 from kt_core.insights.work import Work
-from kt_core.wording import listing
+from kt_core.wording import listing, out_of
 
 MOST_STEPS, MOST_RETRIES = 3, 2
 WHOLE = "Your work overall"
+REMARKS = {
+    Gap.HERE: "Your other work is stronger, so this is worth some extra time.",
+    Gap.CLASS: "Many in the class found this hard.",
+}
+"""The diagnoses that help a student, in words for them."""
 
 
 class Step(NamedTuple):
     title: str
-    findings: list[str]
+    remarks: list[str]
     retry: str
 
 
@@ -26,7 +32,8 @@ class Slip(NamedTuple):
 
     secure: str
     best: str
-    unsure: str
+    promising: str
+    """Concepts with good marks, but no verdict yet."""
     steps: list[Step]
 
 
@@ -35,11 +42,12 @@ def make_slips(judged: pd.DataFrame, work: Work, bar: Bar) -> dict[str, Slip]:
     cells = judged[(judged["concept"] != OVERALL) == work.tagged]
     cells = cells.sort_values("mastery", ascending=False, kind="stable")
     titles = cells["concept"].replace(OVERALL, WHOLE.lower())
-    secure, unsure = (
-        titles[cells["verdict"] == verdict].groupby(cells["student"]).agg(list).to_dict()
-        for verdict in (Verdict.SECURE, Verdict.UNSURE)
+    good_start = (cells["verdict"] == Verdict.UNSURE) & meets(cells, "recent", bar.standard)
+    secure, promising = (
+        titles[chosen].groupby(cells["student"]).agg(list).to_dict()
+        for chosen in (cells["verdict"] == Verdict.SECURE, good_start)
     )
-    totals = work.table.groupby(["student", "occasion"])["score"].mean().sort_values(kind="stable")
+    totals = marks_by_occasion(work.table).stack().sort_values(kind="stable")
     best = dict(totals[totals > 0].index)
 
     # The questions to try again are those that most classmates could do, so they are within reach.
@@ -51,17 +59,31 @@ def make_slips(judged: pd.DataFrame, work: Work, bar: Bar) -> dict[str, Slip]:
         retries.setdefault((row.student, row.concept), []).append(row.item)
 
     steps: dict[str, list[Step]] = {}
-    for cell in help_needed(judged, work).groupby("student").head(MOST_STEPS).to_dict("records"):
-        said = [words for kind, words in findings(cell, bar).items() if kind != Finding.GENERAL]
-        retry = " and ".join(retries.get((cell["student"], cell["concept"]), []))
-        title = WHOLE if cell["concept"] == OVERALL else cell["concept"]
-        steps.setdefault(cell["student"], []).append(Step(title, said, retry))
+    needs = pd.concat([help_needed(judged, work), cells[looks_weak(cells)][::-1]])
+    for cell in needs.groupby("student").head(MOST_STEPS).itertuples():
+        retry = " and ".join(retries.get((cell.student, cell.concept), []))
+        title = WHOLE if cell.concept == OVERALL else cell.concept
+        steps.setdefault(cell.student, []).append(Step(title, _remarks(cell), retry))
     return {
         student: Slip(
             listing(secure.get(student, []), 6),
             best.get(student, ""),
-            listing(unsure.get(student, []), 4),
+            listing(promising.get(student, []), 4),
             steps.get(student, []),
         )
         for student in cells["student"].unique()
     }
+
+
+def _remarks(cell: pd.Series) -> list[str]:
+    """Good marks are not given as the reason for a step, which is then the teacher's own."""
+    if not cell.marks_low:
+        return ["Your teacher would like you to practise this."]
+    marks = out_of(cell.recent_gained, cell.recent_available)
+    if cell.days_since >= STALE_DAYS:
+        said = f"You got {marks}, but that was a while ago."
+    elif cell.verdict == Verdict.UNSURE:
+        said = f"You got {marks}, and we need to see a little more."
+    else:
+        said = f"You got {marks}{' lately' * (cell.recent_available < cell.available)}."
+    return [said, REMARKS[cell.gap]] if cell.gap in REMARKS else [said]

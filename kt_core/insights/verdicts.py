@@ -1,17 +1,18 @@
-"""Verdicts: an estimate and its interval, held against the teacher's standard."""
+"""Verdicts: an estimate and the student's own marks, both held against the teacher's standard."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr, ndtri
 
-from kt_core.wording import count, percent
-
-ENOUGH_EVIDENCE = 3.75
-"""Secure needs about four questions' weight of the student's own work, however good the class."""
+ENOUGH_FOR_WEAK, ENOUGH_FOR_SECURE = 2.75, 3.75
+"""About three and four questions' worth of the student's own work, whatever the class did."""
+OVERWHELMING = 0.75
+"""A long run of marks this far from the standard toward full or none decides the verdict."""
 STALE_DAYS = 28
+ROUNDING = 1e-9
 
 
 class Verdict(StrEnum):
@@ -23,6 +24,24 @@ class Verdict(StrEnum):
 
 
 WEAK_VERDICTS = (Verdict.WEAK, Verdict.WAS_WEAK)
+
+
+class Ground(IntEnum):
+    """Why a cell has the verdict that it has."""
+
+    NO_MARKS = auto()
+    AGREED = auto()
+    """Weak or secure, by both the estimate and the recent marks."""
+    OWN_MARKS = auto()
+    """Weak or secure by an overwhelming run of marks, which the estimate does not match."""
+    LOOKS_WEAK = auto()
+    LOOKS_SECURE = auto()
+    """The estimate and the marks agree, but there are too few marks."""
+    DISAGREED = auto()
+    """The estimate is clearly on one side of the standard, and the recent marks on the other."""
+    CLASS_MOVED = auto()
+    """The estimate has become clear only since the student's last mark."""
+    IN_DOUBT = auto()
 
 
 @dataclass(frozen=True)
@@ -45,23 +64,64 @@ class Bar:
 
 
 def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
-    """`Tracer.standing`, with the `chance` of meeting the standard and the `verdict`."""
+    """`Tracer.standing`, with the `verdict`, its `ground`, and what the two rest on.
+
+    `chance` is the model's chance that the standard is met. `marks_low` is True where the student's
+    recent marks miss the standard, and so does their latest sitting if it had several questions.
+    """
     chance = _chance(standing["mastery"], standing["low"], bar)
-    weak = 1 - chance >= bar.confidence
-    # A widening interval must not take a weak student off the list.
-    was_weak = (
-        1 - _chance(standing["checked_mastery"], standing["checked_low"], bar) >= bar.confidence
-    )
-    rules = {
+    checked = _chance(standing["checked_mastery"], standing["checked_low"], bar)
+    low_now, high_now = 1 - chance >= bar.confidence, chance >= bar.confidence
+    # Without a new mark, a verdict may be lost but none is gained, and the weak stay on the list.
+    low, high = 1 - checked >= bar.confidence, high_now & (checked >= bar.confidence)
+
+    marks_high = meets(standing, "recent", bar.standard)
+    marks_low = (standing["answers"] > 0) & ~marks_high & ~meets(standing, "latest", bar.standard)
+    run, sittings = standing["run_gained"] / standing["run_available"], standing["run_mean"]
+    nearly_none = (1 - OVERWHELMING) * bar.standard
+    nearly_full = nearly_none + OVERWHELMING
+    run_low = marks_low & (np.maximum(run, sittings) <= nearly_none)
+    run_high = marks_high & (np.minimum(run, sittings) >= nearly_full)
+
+    weak = low & marks_low & (standing["evidence"] >= ENOUGH_FOR_WEAK)
+    secure = high & marks_high & (standing["evidence"] >= ENOUGH_FOR_SECURE)
+    lapsed = (standing["days_since"] >= STALE_DAYS) | ~(low_now | run_low)
+    verdicts = {
         Verdict.NOT_ASSESSED: standing["answers"] == 0,
-        Verdict.WAS_WEAK: was_weak & (~weak | (standing["days_since"] >= STALE_DAYS)),
-        Verdict.WEAK: weak,
-        Verdict.SECURE: (chance >= bar.confidence) & (standing["evidence"] >= ENOUGH_EVIDENCE),
+        Verdict.WAS_WEAK: (weak | run_low) & lapsed,
+        Verdict.WEAK: weak | run_low,
+        Verdict.SECURE: secure | run_high,
     }
-    verdict = np.select(list(rules.values()), list(rules), Verdict.UNSURE)
+    grounds = {
+        Ground.NO_MARKS: standing["answers"] == 0,
+        Ground.AGREED: secure | (weak & (low_now | ~run_low)),
+        Ground.OWN_MARKS: run_low | run_high,
+        Ground.LOOKS_WEAK: low & marks_low,
+        Ground.LOOKS_SECURE: high & marks_high,
+        Ground.DISAGREED: (low_now & ~marks_low) | (high_now & ~marks_high),
+        Ground.CLASS_MOVED: low_now | high_now,
+    }
+    verdict = np.select(list(verdicts.values()), list(verdicts), Verdict.UNSURE)
     return standing.assign(
-        chance=chance, verdict=verdict, model_verdict=verdict, overridden=False, note=""
+        chance=chance,
+        marks_low=marks_low,
+        ground=np.select(list(grounds.values()), list(grounds), Ground.IN_DOUBT).astype(np.int8),
+        verdict=verdict,
+        model_verdict=verdict,
+        overridden=False,
+        note="",
     )
+
+
+def meets(cells: pd.DataFrame | pd.Series, span: str, standard: float) -> pd.Series:
+    """Do the marks in this span of `OwnMarks` reach the standard? False where there are none."""
+    gained, available = cells[f"{span}_gained"], cells[f"{span}_available"]
+    return (available > 0) & (gained >= (standard - ROUNDING) * available)
+
+
+def looks_weak(judged: pd.DataFrame) -> pd.Series:
+    """The cells that only a want of marks keeps from being weak, unless the teacher has spoken."""
+    return (judged["ground"] == Ground.LOOKS_WEAK) & ~judged["overridden"]
 
 
 def overruled(judged: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
@@ -79,43 +139,20 @@ def overruled(judged: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
     return judged.assign(verdict=verdict, overridden=overridden, note=own["text"])
 
 
-def grounds(cell: pd.Series, bar: Bar, *, dated: bool = True) -> str:
-    """Why the model gave one row of `judge` its verdict.
-
-    Unless all marks are `dated`, days are a bound.
-    """
-    verdict = cell["model_verdict"]
-    if verdict == Verdict.NOT_ASSESSED:
-        return "There are no marks to go on."
-    interval = (
-        "This model gives no interval"
-        if np.isnan(cell["low"])
-        else f"The 95% interval is {percent(cell['low'])} to {percent(cell['high'])}"
-    )
-    words = f"{interval}, from {count(cell['answers'], 'answer')}."
-    if verdict == Verdict.UNSURE and cell["chance"] >= bar.confidence:
-        words += " That looks good, but secure takes about four questions’ worth of work."
-    elif verdict == Verdict.UNSURE:
-        words += (
-            f" The chance of meeting the standard is {percent(cell['chance'])}, and a verdict"
-            f" needs {percent(bar.confidence)} one way or the other."
-        )
-    if cell["days_since"] >= STALE_DAYS or verdict == Verdict.WAS_WEAK:
-        days = count(int(cell["days_since"]), "day")
-        words += f" It was last checked {'' if dated else 'up to '}{days} earlier."
-    return words
-
-
 def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
-    """Per concept: the mean `mastery` of those `assessed`, and how many are `weak` or `secure`."""
+    """Per concept: the mean `mastery` of those `assessed`; how many are `weak`, `looks_weak` or
+    `secure`; and the marks that the class `gained` of those `available`."""
     columns = {
         "mastery": judged["mastery"].where(judged["answers"] > 0),
         "assessed": judged["verdict"] != Verdict.NOT_ASSESSED,
         "weak": judged["verdict"].isin(WEAK_VERDICTS),
         "secure": judged["verdict"] == Verdict.SECURE,
+        "looks_weak": looks_weak(judged),
+        "gained": judged["gained"],
+        "available": judged["available"],
     }
     by_concept = pd.DataFrame(columns).groupby(judged["concept"], sort=False)
-    return by_concept.agg({"mastery": "mean", "assessed": "sum", "weak": "sum", "secure": "sum"})
+    return by_concept.agg(dict.fromkeys(columns, "sum") | {"mastery": "mean"})
 
 
 def _chance(mastery: pd.Series, low: pd.Series, bar: Bar) -> pd.Series:

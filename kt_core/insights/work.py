@@ -125,15 +125,19 @@ def lead(totals: pd.DataFrame) -> pd.Series:
     return logit(own) - logit(theirs)
 
 
+def foreseen(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
+    """The score `here` that classmates' scores and the student's lead `elsewhere` suggest."""
+    return expit(logit(share(here, "expected").clip(0.02, 0.98)) + lead(elsewhere))
+
+
 def departure(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
     """In standard errors: how much better the work `here` is than the work `elsewhere` suggests.
 
     Both hold `TOTALS`. Each is held against classmates', so easier questions do not count. It is
     the signed root of a binomial likelihood ratio, widened for the doubt about the other work.
     """
-    score = share(here).clip(0, 1)
-    foreseen = expit(logit(share(here, "expected").clip(0.02, 0.98)) + lead(elsewhere))
-    deviance = 2 * here["weight"] * (rel_entr(score, foreseen) + rel_entr(1 - score, 1 - foreseen))
+    score, chance = share(here).clip(0, 1), foreseen(here, elsewhere)
+    deviance = 2 * here["weight"] * (rel_entr(score, chance) + rel_entr(1 - score, 1 - chance))
     other = (elsewhere["gained"] + 0.5) / (elsewhere["weight"] + 1)
-    doubt = here["weight"] * foreseen * (1 - foreseen) / (elsewhere["weight"] * other * (1 - other))
-    return np.sign(score - foreseen) * np.sqrt(deviance.clip(lower=0) / (1 + doubt))
+    doubt = here["weight"] * chance * (1 - chance) / (elsewhere["weight"] * other * (1 - other))
+    return np.sign(score - chance) * np.sqrt(deviance.clip(lower=0) / (1 + doubt))

@@ -41,7 +41,7 @@ class OwnMarks(NamedTuple):
 
 def own_marks(log: Log, weights: Floats) -> OwnMarks:
     """`weights` is each row's worth in right-or-wrong questions."""
-    points = np.where(np.isnan(log.points), 1.0, log.points)
+    points = np.where(log.points > 0, log.points, 1.0)
     totals = np.zeros((len(OwnMarks._fields), len(log.students), len(log.concepts)))
     links = log.starts, log.link_starts, log.link_concept
     _count_back(*links, log.sitting, log.score * points, points, weights, totals)
