@@ -19,12 +19,14 @@ from kt_core.insights.marks import weighted_score, weighted_scores
 
 FEWEST = 3
 """Students, on each side of a comparison."""
-FORM = 0.5
+FORM = 0.4
 """In log-odds: the spread of good and bad days that is assumed where one sitting cannot show it."""
 DRIFT = 0.05
 """The standard error of the share of a true lead that lasts until the later marks."""
 PAPER_ERROR = 0.25
 """As a share of a change in difficulty: how differently it may fall on weak and strong students."""
+GUESSING = 1 / 3
+"""The most that is put down to guessing."""
 DAY_ERROR = 0.05
 """How far a whole group's score on the same questions may move from one day to another."""
 SUREST, LEAST_LUCK = 0.02, 1e-4
@@ -110,32 +112,34 @@ def beside_classmates(later: pd.DataFrame, start: pd.DataFrame) -> Effect | None
     rows = rows.assign(facility=rows.groupby("item")["score"].transform("mean"))
     paper = _logit(weighted_scores(rows, "student", "facility"))
     paper -= paper.mean()
-
     level, cautious = (_logit(start[c][score.index]) + paper for c in ("level", "cautious"))
 
-    def shift(side: pd.Series, levels: pd.Series) -> float:
-        return _shift_to(score[side].mean(), levels[side])
+    def matching(side: pd.Series, levels: pd.Series) -> pd.Series:
+        """Everyone's expected score, on a paper just easy enough to explain this side's mean."""
+        return expit(levels + _shift_to(score[side].mean(), levels[side]))
 
-    easier = shift(~retaught, level)
-    without = expit(level + easier)
-    fitted = without.mask(retaught, expit(level + shift(retaught, level)))
-    freedom = len(score) - 2
-    dispersion = max((marks * (score - fitted) ** 2 / (fitted * (1 - fitted))).sum() / freedom, 1)
-    slope = without * (1 - without)
-    variance = dispersion * slope / marks
-    shift_variance = variance[~retaught].sum() / slope[~retaught].sum() ** 2
-    less_lasting = expit(cautious + shift(~retaught, cautious))
-    error = np.sqrt(
-        variance[retaught].mean() / retaught.sum()
-        + slope[retaught].mean() ** 2 * (shift_variance + (PAPER_ERROR * easier) ** 2)
-        + (less_lasting - without)[retaught].mean() ** 2
-    )
+    without = matching(~retaught, level)
+    fitted, freedom = without.mask(retaught, matching(retaught, level)), len(score) - 2
+    dispersion = max((marks * (score - fitted) ** 2 / _bernoulli(fitted)).sum() / freedom, 1)
+
+    def sampling_variance(expected: pd.Series, side: pd.Series) -> float:
+        return (dispersion * _bernoulli(expected) / marks)[side].mean() / side.sum()
+
+    # Three doubts: luck in the later marks, in the earlier ones, and how hard the paper was.
+    start_variance = (matching(~retaught, cautious) - without)[retaught].mean() ** 2
+    group_slope, class_slope = (_bernoulli(without)[side].mean() for side in (retaught, ~retaught))
+    shift_variance = sampling_variance(without, ~retaught) / class_slope**2
+    shift_variance += (PAPER_ERROR * (logit(without) - level).mean()) ** 2
+    variance = sampling_variance(without, retaught) + group_slope**2 * shift_variance
+    reach = stdtrit(freedom, 0.975)
+    margin = reach * np.sqrt(variance + start_variance)
+
+    # However hard the paper, students who were already guessing cannot fall with the rest.
+    guessed = expit(level).clip(upper=GUESSING)
+    guess_margin = reach * np.sqrt(sampling_variance(guessed, retaught) + start_variance)
     scored, expected = score[retaught].mean(), without[retaught].mean()
-    margin = stdtrit(freedom, 0.975) * error
-    # Students who were already guessing cannot fall with the rest, so a harder paper may have
-    # cost them nothing.
-    at_most = max(expected, expit(level[retaught]).mean())
-    return Effect(scored, expected, *_held(scored - at_most - margin, scored - expected + margin))
+    most = max(expected + margin, guessed[retaught].mean() + guess_margin)
+    return Effect(scored, expected, *_held(scored - most, scored - expected + margin))
 
 
 def on_repeats(later: pd.DataFrame, earlier: pd.DataFrame, start: pd.DataFrame) -> Effect | None:
@@ -157,6 +161,10 @@ def on_repeats(later: pd.DataFrame, earlier: pd.DataFrame, start: pd.DataFrame) 
     error = np.linalg.norm([(score - expected).sem(), (cautious - level).mean(), DAY_ERROR])
     gain, margin = (score - expected).mean(), stdtrit(len(score) - 1, 0.975) * error
     return Effect(score.mean(), expected.mean(), *_held(gain - margin, gain + margin))
+
+
+def _bernoulli(chance: pd.Series) -> pd.Series:
+    return chance * (1 - chance)
 
 
 def _held(low: float, high: float) -> tuple[float, float]:
