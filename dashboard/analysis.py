@@ -100,7 +100,7 @@ class Analysis:
     def _steps(self, answers: pd.DataFrame, concept: str) -> pd.DataFrame:
         steps = self.tracer.trajectory(answers, overall=True)
         steps = steps[steps["concept"] == concept]
-        return steps.assign(occasion=answers["occasion"].array[steps["row"]])
+        return steps.assign(**{c: answers[c].array[steps["row"]] for c in ("occasion", "points")})
 
     def _trend(self, concept: str, axis: Axis, including: tuple[str, ...]) -> Trend:
         return trend(self._steps(self.work.sample(concept, including), concept), axis)

@@ -9,7 +9,7 @@ import pandas as pd
 from kt_core.answers import OVERALL
 from kt_core.explain.explanation import explain_board
 from kt_core.explain.switchboard import Switchboard
-from kt_core.insights.work import Work, share
+from kt_core.insights.work import Work, marks_share
 from kt_core.tracers.base import Progress, Tracer
 from kt_core.wording import count, listing, percent, whole_points
 
@@ -62,7 +62,7 @@ def _sentences(table: pd.DataFrame, work: Work, concept: str) -> list[str]:
     if shared > 0:
         said[0] += f" A typical classmate is {count(shared, 'point')} below it."
         links = work.sittings[work.sittings["concept"] == concept]
-        recent = share(links.groupby("occasion")[["gained", "weight"]].sum())
+        recent = marks_share(links).groupby(links["occasion"]).mean()
         recent = recent.tail(RECENT_OCCASIONS)
         topic = "" if concept == OVERALL else f" on {concept}"
         said.append(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from kt_core.answers import OVERALL
 from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict
-from kt_core.insights.work import TOTALS, Work, departure, lead, share
+from kt_core.insights.work import MARKS, TOTALS, Work, departure, lead, marks_share
 from kt_core.wording import count
 
 CELL = ["student", "concept"]
@@ -32,8 +32,8 @@ def stuck(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
     whole = before + lately
     found = (
         (whole["weight"] >= PRACTICE)
-        & (share(lately) - share(before) < REAL_GAIN)
-        & (share(whole) <= 0.4 * bar.standard)
+        & (marks_share(lately) - marks_share(before) < REAL_GAIN)
+        & (marks_share(whole) <= 0.4 * bar.standard)
         & (lead(whole) <= -FAR_BEHIND)
     )
     return _cells(judged[judged["verdict"].isin(WEAK_VERDICTS)], work, before, lately, found)
@@ -45,8 +45,8 @@ def slipped(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
     latest = order >= occasions - np.maximum(occasions // 4, 1 + (occasions >= 4))
     before, lately = _split(work, latest, occasions >= 2)
     found = (
-        (share(before) >= bar.standard)
-        & (share(lately) <= bar.standard - DEEP_SLIP)
+        (marks_share(before) >= bar.standard)
+        & (marks_share(lately) <= bar.standard - DEEP_SLIP)
         & (departure(lately, before) <= -CLEAR_SLIP)
     )
     # A model that is slow to forget may still say secure. Only the teacher's word dismisses it.
@@ -57,24 +57,21 @@ def slipped(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
 def class_slips(work: Work, bar: Bar) -> pd.DataFrame:
     """Concepts on which the class's latest sitting fell by more than its questions usually differ.
 
-    Indexed by concept, with the `occasion` and the mean scores `before` and `lately`.
+    Indexed by concept, with the `occasion` and the shares of the marks `before` and `lately`.
     """
     links = work.links[work.links["occasion"].isin(work.shared_occasions)]
     links = links[(links["concept"] != OVERALL) == work.tagged]
     item = work.table["item"].iloc[links["row"]].set_axis(links.index)
-    means = links.groupby(["concept", "occasion", item])["score"].mean().reset_index()
-    latest = means["occasion"] == means.groupby("concept")["occasion"].transform("max")
-    before, lately = (
-        rows.groupby("concept")["score"].agg(["mean", "size", "std"])
-        for rows in (means[~latest], means[latest])
-    )
+    questions = links.groupby(["concept", "occasion", item])[MARKS].sum().reset_index()
+    latest = questions["occasion"] == questions.groupby("concept")["occasion"].transform("max")
+    before, lately = _over_questions(questions[~latest]), _over_questions(questions[latest])
     before, lately = before.align(lately, join="inner", axis=0)
     error = np.fmax(before["std"], QUESTION_SPREAD) * np.sqrt(
         1 / before["size"] + 1 / lately["size"]
     )
     fall = before["mean"] - lately["mean"]
     found = (fall >= np.maximum(CLEAR_SLIP * error, DEEP_SLIP)) & (lately["mean"] < bar.standard)
-    occasion = means.groupby("concept")["occasion"].last().reindex(before.index)
+    occasion = questions.groupby("concept")["occasion"].last().reindex(before.index)
     slips = pd.DataFrame({"occasion": occasion, "before": before["mean"], "lately": lately["mean"]})
     return slips[found].sort_values("lately")
 
@@ -125,6 +122,22 @@ def not_taking_part(work: Work) -> dict[str, str]:
     return reasons
 
 
+def _over_questions(questions: pd.DataFrame) -> pd.DataFrame:
+    """By concept: the `mean` by marks, the `std` between questions, and their effective number.
+
+    That `size` is smaller than their count where a few questions carry most of the marks.
+    """
+    concept, marks = questions["concept"], questions["marks_available"]
+    totals = questions.groupby("concept")[MARKS].sum()
+    return pd.DataFrame(
+        {
+            "mean": marks_share(totals),
+            "std": marks_share(questions).groupby(concept).std(),
+            "size": totals["marks_available"] ** 2 / (marks**2).groupby(concept).sum(),
+        }
+    )
+
+
 def _order(work: Work) -> tuple[pd.Series, pd.Series]:
     """Each sitting's place among those of its student and concept, and how many those are."""
     by_cell = work.sittings.groupby(CELL)["weight"]
@@ -132,13 +145,16 @@ def _order(work: Work) -> tuple[pd.Series, pd.Series]:
 
 
 def _split(work: Work, late: pd.Series, enough: pd.Series) -> list[pd.DataFrame]:
-    return [work.sittings[enough & part].groupby(CELL)[TOTALS].sum() for part in (~late, late)]
+    parts = (work.sittings[enough & part] for part in (~late, late))
+    return [part.groupby(CELL)[TOTALS + MARKS].sum() for part in parts]
 
 
 def _cells(
     judged: pd.DataFrame, work: Work, before: pd.DataFrame, lately: pd.DataFrame, found: pd.Series
 ) -> pd.DataFrame:
-    scores = pd.DataFrame({"before": share(before), "lately": share(lately)})[found].reset_index()
+    scores = pd.DataFrame({"before": marks_share(before), "lately": marks_share(lately)})[
+        found
+    ].reset_index()
     cells = scores.astype(dict.fromkeys(CELL, "str")).merge(judged[[*CELL, "answers"]])
     cells = cells[(cells["concept"] != OVERALL) == work.tagged]
     return cells.sort_values(["lately", "answers"], ascending=[True, False], ignore_index=True)

@@ -8,7 +8,7 @@ from scipy.special import stdtr
 
 from kt_core.answers import OVERALL, split_concepts
 from kt_core.insights.trends import with_band
-from kt_core.insights.work import TOTALS, Work, share
+from kt_core.insights.work import MARKS, TOTALS, Work, marks_share, share
 from kt_core.wording import percent
 
 FEWEST_STUDENTS, FEWEST_ATTEMPTS = 8, 4
@@ -35,18 +35,21 @@ def learning_curve(work: Work, concept: str) -> Curve | None:
     if length < FEWEST_ATTEMPTS or (answers >= length).sum() < FEWEST_STUDENTS:
         return None
     rows = rows.assign(attempt=rows.groupby("student").cumcount() + 1)
-    grid = rows[rows["attempt"] <= length].pivot(index="attempt", columns="student", values="score")
-    scores = with_band(grid.dropna(axis=1))
-    first, last = scores["mean"].iloc[: length // 2], scores["mean"].iloc[-(length // 2) :]
+    rows = rows[rows["student"].isin(answers.index[answers >= length])]
+    rows = rows[rows["attempt"] <= length]
+    scores = with_band(rows.pivot(index="attempt", columns="student", values="score"))
+    marks, half = rows.groupby("attempt")[MARKS].sum(), length // 2
+    first, last = marks.iloc[:half], marks.iloc[-half:]
+    start, end = marks_share(first.sum()), marks_share(last.sum())
     # Attempts are the sample, since questions differ in difficulty for everyone at once.
-    error = np.sqrt((first.var() + last.var()) / len(first))
-    change = last.mean() - first.mean()
-    clear = abs(change) > 0 and stdtr(2 * len(first) - 2, -abs(change) / (error + 1e-9)) < 0.025
+    error = np.sqrt((marks_share(first).var() + marks_share(last).var()) / half)
+    change = end - start
+    clear = abs(change) > 0 and stdtr(2 * half - 2, -abs(change) / (error + 1e-9)) < 0.025
     verb = "shows no clear change:" if not clear else "rose:" if change > 0 else "fell:"
     return Curve(
         scores,
-        f"With practice the mean score {verb} {percent(first.mean())} on the first {len(first)} "
-        f"answers, and {percent(last.mean())} on the last {len(last)} of {length}.",
+        f"With practice the mean score {verb} {percent(start)} on the first {half} "
+        f"answers, and {percent(end)} on the last {half} of {length}.",
     )
 
 

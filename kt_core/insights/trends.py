@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from kt_core.insights.marks import weighted_scores
 from kt_core.occasions import spans_days
 from kt_core.wording import percent
 
@@ -23,7 +24,7 @@ class Trend(NamedTuple):
     mastery: pd.DataFrame
     """Per position: the class's `mean` with its 95% `low` and `high`, and the `students` in it."""
     scores: pd.DataFrame
-    """The same for the scores at that position."""
+    """The same for the share of the marks that each student gained there."""
 
 
 def axes_for(table: pd.DataFrame) -> list[Axis]:
@@ -44,14 +45,14 @@ def positions(steps: pd.DataFrame, axis: Axis) -> pd.Series:
 
 
 def trend(steps: pd.DataFrame, axis: Axis) -> Trend:
-    """From one concept's trajectory.
+    """From one concept's trajectory, with each answer's `occasion` and `points`.
 
     A student keeps their last estimate until their next answer, so that an absence does not move
     the class's mean.
     """
-    grouped = steps.groupby([positions(steps, axis), "student"], observed=True)
-    paths = grouped["mastery"].last().unstack()
-    return Trend(paths, with_band(paths.ffill()), with_band(grouped["score"].mean().unstack()))
+    by = [positions(steps, axis), "student"]
+    paths = steps.groupby(by)["mastery"].last().unstack()
+    return Trend(paths, with_band(paths.ffill()), with_band(weighted_scores(steps, by).unstack()))
 
 
 def with_band(values: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from scipy.special import expit, logit, rel_entr
 
 from kt_core.answers import OVERALL, When, known_by, on_concept, split_concepts, tidy
 from kt_core.arrays import Ints
+from kt_core.insights.marks import marks_available
 from kt_core.occasions import occasions
 from kt_core.tracers.base import Tracer
 from kt_core.tracers.log import Log
@@ -20,12 +21,14 @@ T = TypeVar("T")
 MOST_FOLLOWED = 500
 TOTALS = ["weight", "gained", "expected"]
 """Columns to sum: questions' worth of work, and how much of it the student and classmates got."""
+MARKS = ["marks_gained", "marks_available"]
+"""Columns to sum, as a markbook does. Tests of chance use `TOTALS`, and figures shown use these."""
 
 
 @dataclass(frozen=True)
 class Work:
     table: pd.DataFrame
-    """The answers up to `as_of`, with each one's `occasion`, `typical` score and `TOTALS`."""
+    """The answers up to `as_of`, with their `occasion`, `typical` score, `TOTALS` and `MARKS`."""
     as_of: When
     """None only if there are no dates."""
     _kept: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -49,6 +52,8 @@ class Work:
             weight=weight,
             gained=weight * table["score"],
             expected=weight * typical,
+            marks_gained=marks_available(table) * table["score"],
+            marks_available=marks_available(table),
         )
         return cls(table, as_of)
 
@@ -78,16 +83,17 @@ class Work:
         """A row for each answer and each `concept` that it counts toward, Overall included."""
         log = Log.of(self.table)
         rows = log.source_row[log.link_row]
-        columns = self.table[["occasion", "score", *TOTALS]].iloc[rows].reset_index(names="row")
-        return columns.assign(
+        columns = self.table[["occasion", "score", *TOTALS, *MARKS]].iloc[rows]
+        return columns.reset_index(names="row").assign(
             student=pd.Categorical.from_codes(log.student[log.link_row], log.students),
             concept=pd.Categorical.from_codes(log.link_concept, log.concepts),
         )
 
     @cached_property
     def sittings(self) -> pd.DataFrame:
-        """`TOTALS` for each student, concept and occasion, in that order."""
-        return self.links.groupby(["student", "concept", "occasion"])[TOTALS].sum().reset_index()
+        """`TOTALS` and `MARKS` for each student, concept and occasion, in that order."""
+        sittings = self.links.groupby(["student", "concept", "occasion"])
+        return sittings[TOTALS + MARKS].sum().reset_index()
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -115,7 +121,13 @@ class Work:
         return takers.index[takers > self.table["student"].nunique() / 2].tolist()
 
 
+def marks_share(marks: pd.DataFrame) -> pd.Series:
+    """The share of the marks gained, in each row of `MARKS`."""
+    return marks["marks_gained"] / marks["marks_available"]
+
+
 def share(totals: pd.DataFrame, column: str = "gained") -> pd.Series:
+    """The mean score in each row of `TOTALS`, weighted by evidence and not by marks."""
     return totals[column] / totals["weight"]
 
 

@@ -11,14 +11,17 @@ from kt_core.tracers.log import Log
 
 
 class Average(Tracer):
-    """The student's mean score on a concept, or on all their work if they have none on it."""
+    """The student's share of the marks on a concept, or on all their work if they have none on it.
 
-    meaning = "the plain average of the student's scores"
-    latest_share: ClassVar[float] = 0.0
-    """The least share of the mean that the latest score has."""
+    A question of unknown worth counts as one mark.
+    """
+
+    meaning = "the plain average of the student's marks"
+    weights: ClassVar[tuple[float, float]] = (1.0, 1.0)
+    """At each new sitting: the weight of the marks so far, and that of its own."""
 
     def _fit(self, log: Log, progress: Progress) -> None:
-        self.class_mean_ = float(log.score.mean())
+        self.class_mean_ = float(np.average(log.score, weights=_marks_available(log)))
 
     def _predict(self, log: Log) -> Floats:
         before, _, practised, _ = self._run(log)
@@ -41,17 +44,27 @@ class Average(Tracer):
             log.link_starts,
             log.link_concept,
             log.score,
+            _marks_available(log),
+            log.sitting,
             len(log.concepts),
             self.class_mean_,
-            self.latest_share,
+            *self.weights,
         )
 
 
 class DecayingAverage(Average):
-    """0.65 × the latest score + 0.35 × the previous value, as in Canvas."""
+    """0.65 × the latest assessment + 0.35 × the previous value, as in Canvas.
 
-    meaning = "an average in which the latest score counts for 65%"
-    latest_share = 0.65
+    The marks gained and the marks available both decay so, which keeps a one-mark question from
+    outweighing a test. An answer outside any assessment counts as one of its own.
+    """
+
+    meaning = "an average of the marks in which the latest assessment counts for 65%"
+    weights = (0.35, 0.65)
+
+
+def _marks_available(log: Log) -> Floats:
+    return np.where(log.points > 0, log.points, 1.0)
 
 
 @njit(cache=True, nogil=True)
@@ -60,24 +73,32 @@ def _running_means(
     link_starts: Ints,
     link_concept: Ints,
     score: Floats,
+    points: Floats,
+    sitting: Ints,
     concepts: int,
     class_mean: float,
-    latest_share: float,
+    decay: float,
+    latest_weight: float,
 ) -> tuple:
     """Per link the mean before and after, and whether it was practised; then the last means."""
     before, after = np.empty(len(link_concept)), np.empty(len(link_concept))
     practised = np.empty(len(link_concept), dtype=np.bool_)
     final = np.full((len(starts) - 1, concepts), class_mean)
     for student in range(len(starts) - 1):
-        mean, count = final[student], np.zeros(concepts)
+        mean, available = final[student], np.zeros(concepts)
+        weight, last_sitting = np.ones(concepts), np.full(concepts, -1)
         for row in range(starts[student], starts[student + 1]):
             overall = mean[0]
             for link in range(link_starts[row], link_starts[row + 1]):
                 k = link_concept[link]
-                practised[link] = count[k] > 0
+                practised[link] = available[k] > 0
                 before[link] = mean[k] if practised[link] else overall
-                count[k] += 1
-                share = max(1 / count[k], latest_share)
+                if practised[link] and sitting[row] != last_sitting[k]:
+                    available[k] *= decay
+                    weight[k] = latest_weight
+                last_sitting[k] = sitting[row]
+                available[k] += weight[k] * points[row]
+                share = weight[k] * points[row] / available[k]
                 after[link] = mean[k] = (1 - share) * mean[k] + share * score[row]
-        mean[count == 0] = mean[0]
+        mean[available == 0] = mean[0]
     return before, after, practised, final
