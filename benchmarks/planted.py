@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from benchmarks.reteaches import NO_EFFECT, RISES, reteach_outcome
 from kt_core import make_tracer
@@ -26,8 +27,8 @@ from kt_core.simulation import simulate_class
 QUIZZES, STUDENTS, CONCEPTS = 6, 30, 6
 DOING_WELL = 1.0
 """Added to every ability, so that a class with nothing planted meets the standard."""
-WRONG_KEY = "Quiz 6 Q18"
-FIRST_SEED = 2000
+WRONG_KEY, OLD_QUESTION = "Quiz 6 Q18", "Quiz 2 Q5"
+FIRST_SEED = 3000
 """Rules are tuned and tested on lower seeds."""
 
 
@@ -97,6 +98,29 @@ def finds_in_questions(seed: int) -> dict[str, float]:
         "a reversed key": stats["suspect"][stats["item"] == WRONG_KEY].item(),
         "two concepts that go together": ("Concept 1", "Concept 2")
         in zip(pairs["concept"], pairs["other"], strict=True),
+    }
+
+
+def wrong_keys(seed: int) -> dict[str, float]:
+    """Classes that score about 80%, with one odd question on the second of their six quizzes."""
+    answers, random = ordinary_class(seed), np.random.default_rng(seed)
+    odd, general = answers["item"] == OLD_QUESTION, answers.groupby("student")["score"].mean()
+    lead = answers["student"].map((general - general.mean()) / general.std())
+    luck, chosen = random.random((2, len(answers)))
+    easy, hard = luck < expit(2.6 + lead), luck < expit(-1.2 + lead)
+
+    def flagged(scores: Any) -> pd.Series:
+        changed = answers.assign(score=answers["score"].mask(odd, 1.0 * scores))
+        stats = question_stats(Work.of(make_tracer("average").fit(changed), changed))
+        return stats.set_index("item")["suspect"]
+
+    return {
+        "found: nobody gets the mark": flagged(0)[OLD_QUESTION],
+        "found: an easy question, reversed": flagged(~easy)[OLD_QUESTION],
+        "found: an easy one of four options": flagged(~easy & (chosen < 1 / 3))[OLD_QUESTION],
+        "false: a sound question that a quarter get right": flagged(hard)[OLD_QUESTION],
+        "false: per ordinary question": (ordinary := flagged(answers["score"])).mean(),
+        "false: per class, of 108 questions": ordinary.any(),
     }
 
 
@@ -178,6 +202,7 @@ def rates(measure: Callable[[int], dict[str, float]], seeds: range) -> pd.Series
 MEASURES = (
     finds,
     finds_in_questions,
+    wrong_keys,
     false_alarms,
     reteach_claims,
     small_group_found,

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from dashboard import navigation, session
+from dashboard import session
 from dashboard.charts.questions import marks_grid
 from dashboard.charts.trends import score_rate
+from dashboard.forms import keys
 from dashboard.widgets import chart, paged
 from kt_core.answers import OVERALL
 from kt_core.insights.concepts import goes_with
-from kt_core.insights.questions import went_wrong
+from kt_core.insights.questions import suspects, totals, went_wrong
 from kt_core.insights.trends import Axis
 
 STUDENTS_PER_PAGE, QUESTIONS_PER_PAGE, MOST_OCCASIONS = 50, 30, 500
@@ -17,6 +18,7 @@ now = session.current()
 work = now.work
 
 st.header("Which questions went wrong", anchor=False)
+keys.flagged(now, suspects(now.analysis.questions))
 by_assessment, by_concept = st.tabs(["By assessment", "By concept"], key="by", on_change="rerun")
 if by_assessment.open:
     with by_assessment:
@@ -30,15 +32,13 @@ if by_assessment.open:
             students = paged(scores.index, STUDENTS_PER_PAGE, "Students")
             items = paged(scores.columns, QUESTIONS_PER_PAGE, "Questions")
         st.text(went_wrong(stats, now.bar.standard))
-        if stats["suspect"].any():
-            navigation.link("tags", "Exclude a faulty question on the Tags page")
         st.caption(
             "Scores in percent, lowest total first. The class row is each question’s facility. "
             "Under its title is its discrimination, from −1 to 1: how well it goes with students’ "
-            "other work. ⚠ means that stronger students did worse."
+            "other work. ⚠ means that its answer key may be wrong."
         )
         chart(
-            marks_grid(scores.loc[students, items], stats, now.names),
+            marks_grid(scores.loc[students, items], stats, totals(work, occasion), now.names),
             "Each student's score on each question.",
         )
         with st.expander("The questions as a table"):

@@ -23,4 +23,4 @@ for number, (name, lines) in enumerate(now.plan.items()):
     if number % COLUMNS == 0:
         columns = st.columns(WIDTHS, border=True, gap="xsmall")
     with columns[number % COLUMNS].container(gap="xxsmall", key=f"section-{number}"):
-        plan.section(name, lines, shown=3 if number < COLUMNS else 2)
+        plan.section(now, name, lines, shown=3 if number < COLUMNS else 2)

@@ -35,6 +35,21 @@ def test_reversed_keys_and_related_concepts_are_found():
     assert (rates(planted.finds_in_questions, SEEDS) >= 0.5).all()
 
 
+def test_an_easy_question_with_a_wrong_key_is_flagged_and_sound_ones_rarely_are():
+    found = rates(planted.wrong_keys, SEEDS)
+    assert (found.filter(like="found") >= 0.9).all(), found
+    assert found["false: per ordinary question"] <= 0.005
+    assert found["false: a sound question that a quarter get right"] <= 0.2
+
+
+def test_neither_a_hard_concept_nor_a_hard_paper_has_its_keys_questioned():
+    hard = quizzes([0.05], concept="Surds", questions=2, spread=0.05)
+    paper = quizzes([0.85, 0.85, 0.1], questions=8, spread=0.1)
+    answers = pd.concat([hard.assign(assessment="Fractions quiz 1"), paper])
+    stats = question_stats(Work.of(make_tracer("average").fit(answers), answers))
+    assert not stats["suspect"][stats["facility"] < 0.5].any()
+
+
 def test_few_alarms_where_nothing_was_planted():
     alarms = rates(planted.false_alarms, SEEDS)
     assert (alarms <= 0.05).all(), alarms

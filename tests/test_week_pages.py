@@ -93,7 +93,23 @@ def test_a_reversed_key_is_flagged_in_the_plan_and_on_the_questions_page():
     app = start("week")
     assert "Check the answer key" in words(app)
     app.button(key="line Slipped, or due a check 0").click().run()
-    assert "Stronger students did worse on Fractions 1.3" in words(app)
+    assert "Fractions 1.3: Stronger students did worse on it." in words(app)
+
+
+def test_wrong_keys_on_older_quizzes_are_all_shown_and_each_goes_in_one_click():
+    answers, faulty = quizzes([0.8] * 4), ["Fractions 1.2", "Fractions 0.4"]
+    answers.loc[answers["item"].isin(faulty), "score"] = 0.0
+    class_id = upload(answers)
+    app = start("week")
+    assert "The marks look wrong on" in words(app)
+    assert all(item in words(app) for item in faulty)
+    assert words(go(app, "questions")).count("The class scored 0% on it") == 2
+    click(app, "Exclude it")
+    assert "Check 1 answer key" in words(app)
+    assert "Check the answer key" in words(go(app, "week"))
+    assert "answer key" not in words(click(app, "Exclude it"))
+    questions = Store().load(class_id).questions
+    assert sorted(questions["label"][questions["excluded"]]) == sorted(faulty)
 
 
 def test_a_concept_is_shown_across_real_classes_whatever_its_case(with_demo):

@@ -5,11 +5,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts.grid import Cell, grid_chart, shade
-from kt_core.wording import count, percent
+from kt_core.insights.work import marks_share
+from kt_core.wording import count, out_of, percent
 
 
-def marks_grid(scores: pd.DataFrame, stats: pd.DataFrame, names: pd.Series) -> go.Figure:
-    """`stats` holds the rows of `question_stats`, by item."""
+def marks_grid(
+    scores: pd.DataFrame, stats: pd.DataFrame, totals: pd.DataFrame, names: pd.Series
+) -> go.Figure:
+    """`stats` holds the rows of `question_stats` by item, and `totals` the whole class's."""
     stats = stats.loc[scores.columns]
     top: list[Cell] = [
         (
@@ -19,12 +22,21 @@ def marks_grid(scores: pd.DataFrame, stats: pd.DataFrame, names: pd.Series) -> g
         )
         for row in stats.itertuples()
     ]
+    measures = ("" if np.isnan(value) else f"{value:z.2f}" for value in stats["discrimination"])
     tags = [
-        "" if np.isnan(value) else f"{'⚠ ' * suspect}{value:z.2f}".replace("-", "−")
-        for value, suspect in zip(stats["discrimination"], stats["suspect"], strict=True)
+        f"{'⚠ ' * suspect}{measure}".replace("-", "−").strip()
+        for measure, suspect in zip(measures, stats["suspect"], strict=True)
     ]
-    grid = [top, *([*map(_score, row)] for row in scores.to_numpy())]
-    return grid_chart(grid, names[scores.index], [*stats["label"]], tags)
+    mean = percent(marks_share(totals).mean())
+    grid = [[(np.nan, f"<b>{mean[:-1]}</b>", f"The class averaged {mean}"), *top]]
+    for total, row in zip(totals.loc[scores.index].to_numpy(), scores.to_numpy(), strict=True):
+        grid.append([_total(*total), *map(_score, row)])
+    return grid_chart(grid, names[scores.index], ["Total", *stats["label"]], tags)
+
+
+def _total(gained: float, available: float) -> Cell:
+    strength, text, _ = _score(gained / available)
+    return strength, f"<b>{text}</b>", f"{out_of(gained, available)} marks"
 
 
 def _score(score: float) -> Cell:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard import session
+from dashboard.forms.keys import exclude_button
 from dashboard.outlook import Outlook
 from dashboard.reports.printed import plan_html, slips_html
 from dashboard.reports.tables import mastery_table, mastery_workbook
@@ -32,28 +33,30 @@ def take_away(now: Outlook) -> None:
     download_csv("CSV", partial(mastery_table, now), f"{stem}-mastery.csv")
 
 
-def section(name: Section, lines: list[Line], shown: int) -> None:
+def section(now: Outlook, name: Section, lines: list[Line], shown: int) -> None:
     st.markdown(f"##### :material/{ICONS[name]}: {name}", anchors=False)
     if not lines:
         st.caption(NOTHING[name])
     for number, line in enumerate(lines[:shown]):
-        _line(name, number, line)
+        _line(now, name, number, line)
     if rest := lines[shown:]:
         more = st.popover(
             f"{len(rest):,} more", type="tertiary", key=f"more {name}", on_change="rerun"
         )
         with more:
             for number, line in enumerate(rest[:MOST_FOLDED] if more.open else [], start=shown):
-                _line(name, number, line)
+                _line(now, name, number, line)
             if len(rest) > MOST_FOLDED:
                 st.caption(f"These are the first {MOST_FOLDED}.")
 
 
-def _line(name: Section, number: int, line: Line) -> None:
+def _line(now: Outlook, name: Section, number: int, line: Line) -> None:
     with st.container(gap=None):
         label = f":primary[**{literal(line.title.strip())} ›**]"
         clicked = st.button(label, type="tertiary", key=f"line {name} {number}")
         st.text(line.reason)
+    if line.question:
+        exclude_button(now, line.question)
     if not clicked:
         return
     if line.occasion:

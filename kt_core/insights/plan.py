@@ -11,7 +11,8 @@ import pandas as pd
 from kt_core.answers import OVERALL
 from kt_core.insights import alerts
 from kt_core.insights.gaps import Gap, diagnosis
-from kt_core.insights.questions import question_stats
+from kt_core.insights.marks import marks_by_occasion
+from kt_core.insights.questions import question_stats, suspects, why_suspect
 from kt_core.insights.verdicts import STALE_DAYS, WEAK_VERDICTS, Bar, Verdict, class_summary
 from kt_core.insights.work import Work
 from kt_core.wording import count, listing, percent
@@ -53,6 +54,8 @@ class Line(NamedTuple):
     concept: str = OVERALL
     students: tuple[str, ...] = ()
     occasion: str | None = None
+    question: str | None = None
+    """One whose answer key may be wrong."""
 
 
 def make_plan(
@@ -130,7 +133,7 @@ class _Planner:
             reason += " " + self._naming("Start with", own, NAMES_SHOWN // 2)
             yield Line(row.Index, reason + self._waiting(row.Index), row.Index, tuple(own))
         if not self.work.tagged:
-            means = self.work.table.groupby("occasion")["score"].mean()
+            means = marks_by_occasion(self.work.table).mean()
             recent = means[self.work.shared_occasions[-RECENT_OCCASIONS:]].sort_values()
             for title, mean in recent[recent <= self.bar.standard - POOR_SHOWING].items():
                 reason = f"The class averaged {percent(mean)}, against a standard of "
@@ -167,11 +170,16 @@ class _Planner:
             yield Line("The class", f"Mostly secure on {listing(secured, 3)}.", done.index[0])
 
     def suspects(self) -> Iterator[Line]:
-        stats = self.work.kept(question_stats)
-        recent = stats["occasion"].isin(self.work.shared_occasions[-1:])
-        for row in stats[stats["suspect"] & recent].itertuples():
-            reason = "Stronger students did worse on it. Check the answer key."
-            yield Line(row.item, reason, occasion=row.occasion)
+        """One line for them all, so that old ones never crowd out the rest of the section."""
+        found = suspects(self.work.kept(question_stats))
+        if len(found) == 1:
+            (row,) = found.itertuples()
+            reason = f"{why_suspect(row)} Check the answer key."
+            yield Line(row.item, reason, occasion=row.occasion, question=row.item)
+        elif len(found):
+            reason = f"The marks look wrong on {listing(found['item'], 4)}."
+            title = f"Check {count(len(found), 'answer key')}"
+            yield Line(title, reason, occasion=found["occasion"].iloc[0])
 
     def slips(self) -> Iterator[Line]:
         for row in alerts.class_slips(self.work, self.bar).itertuples():

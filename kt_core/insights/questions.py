@@ -1,25 +1,31 @@
 """How each question behaved: its facility, its discrimination, and whether its key looks wrong."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from kt_core.insights.work import TOTALS, Work, lead
-from kt_core.wording import count, listing, percent
+from kt_core.insights.marks import weighted_scores
+from kt_core.insights.work import MARKS, TOTALS, Work, lead
+from kt_core.wording import count, percent
 
 FEWEST_STUDENTS = 6
-BELOW_ZERO = 0.5
-"""A suspect's discrimination is at least this many standard errors below 0."""
-SUSPECT_ODDS, FACILITY_SAYS = 2.5, 2.0
-"""In log-odds of a reversed key: what a flag takes, and the most that a low facility adds."""
+SUSPECT_ODDS, FACILITY_SAYS = 3.0, 5.0
+"""In log-odds of a wrong key: what a flag takes, and the most that a low facility adds."""
+ABOVE_ZERO = 0.5
+"""A suspect's discrimination is less than this many standard errors above 0."""
+FACILITY_VARIANCE = 0.02
+"""Added to that between the class's own questions, which may be few."""
 
 
 def question_stats(work: Work) -> pd.DataFrame:
     """A row per occasion and item, from each student's first try on that occasion.
 
-    `facility` is the mean score. `discrimination` is its correlation with the student's standing
-    on all other questions, and is NaN where too few answered or all scored the same. `suspect`
-    marks a question on which stronger students clearly do worse. `label` is the item without its
-    occasion's title.
+    `facility` is the mean score, and `usual` that of the questions most like it. `discrimination`
+    is its correlation with the student's standing on all other questions, and is NaN where too few
+    answered or all scored the same. `suspect` marks a question whose answer key may be wrong.
+    `label` is the item without its occasion's title.
     """
     table = work.table
     rest = table.groupby("student")[TOTALS].transform("sum")
@@ -42,6 +48,7 @@ def question_stats(work: Work) -> pd.DataFrame:
     scale = np.sqrt(stats.pop("own") * stats.pop("other"))
     measured = (stats["students"] >= FEWEST_STUDENTS) & (scale > 1e-6)
     stats["discrimination"] = (stats.pop("both") / scale).where(measured)
+    stats["usual"] = _usual_facility(stats)
 
     pairs = zip(stats["item"], stats["occasion"], strict=True)
     labels = [item.removeprefix(f"{occasion} ") for item, occasion in pairs]
@@ -49,10 +56,15 @@ def question_stats(work: Work) -> pd.DataFrame:
 
 
 def score_grid(work: Work, occasion: str) -> pd.DataFrame:
-    """Students × questions of one occasion, with the lowest total first."""
+    """Students × questions of one occasion, with the lowest share of its marks first."""
     rows = work.table[work.table["occasion"] == occasion]
     grid = rows.groupby(["student", "item"])["score"].first().unstack()[rows["item"].unique()]
-    return grid.loc[grid.mean(axis=1).sort_values(kind="stable").index]
+    return grid.loc[weighted_scores(rows, "student").sort_values(kind="stable").index]
+
+
+def totals(work: Work, occasion: str) -> pd.DataFrame:
+    """Each student's `MARKS` on one occasion."""
+    return work.table[work.table["occasion"] == occasion].groupby("student")[MARKS].sum()
 
 
 def went_wrong(stats: pd.DataFrame, standard: float) -> str:
@@ -62,17 +74,52 @@ def went_wrong(stats: pd.DataFrame, standard: float) -> str:
     words = f"The class did least well on {worst}."
     if hard.empty:
         words = f"The class met the standard on {count(len(stats), 'question')} of {len(stats):,}."
-    if stats["suspect"].any():
-        suspects = listing(stats["label"][stats["suspect"]], 3)
-        words += f" Stronger students did worse on {suspects}: check the answer key."
     return words
 
 
+def suspects(stats: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `question_stats` whose key may be wrong: the latest first, and each item once."""
+    found = stats[stats["suspect"]].sort_values("occasion", ascending=False, kind="stable")
+    return found.drop_duplicates("item")
+
+
+def why_suspect(row: Any) -> str:
+    """For a row of `suspects`, what is odd about it, in a sentence."""
+    if row.facility < row.usual / 2 or not row.discrimination < 0:
+        return f"The class scored {percent(row.facility)} on it, far below similar questions."
+    return "Stronger students did worse on it."
+
+
+def _usual_facility(stats: pd.DataFrame) -> pd.Series:
+    """Halfway between the other questions on its concepts and the others on its paper.
+
+    So neither a concept that the whole class fails nor a hard paper makes a question suspect.
+    """
+
+    def others(alike: Any) -> pd.Series:
+        group = stats.groupby(alike)["facility"]
+        size = group.transform("size") - 1
+        return (group.transform("sum") - stats["facility"]) / size.where(size > 0)
+
+    paper = others("occasion").fillna(others(np.zeros(len(stats))))
+    concept = others(["occasion", "concepts"]).fillna(others("concepts")).fillna(paper)
+    return (paper + concept) / 2
+
+
 def _suspect(stats: pd.DataFrame) -> pd.Series:
-    """Is a question far likelier as one of the class's usual ones, with right and wrong swapped?"""
+    """Is a question far likelier as one of the class's usual ones, with right and wrong swapped?
+
+    The log-odds of that have a term for its discrimination and one for its facility. A question
+    that everyone fails has no discrimination, and is judged by its facility alone.
+    """
     fisher, facility = np.arctanh(stats["discrimination"].clip(-0.99, 0.99)), stats["facility"]
     precision = (stats["students"] - 3).clip(lower=1)
-    by_students = -2 * fisher.mean() * fisher * precision
-    by_facility = (1 - 2 * facility) * (facility.mean() - 0.5) / (facility.var() + 0.01)
-    odds = by_students + by_facility.clip(-FACILITY_SAYS, FACILITY_SAYS).fillna(0)
-    return (fisher * np.sqrt(precision) < -BELOW_ZERO) & (odds > SUSPECT_ODDS)
+    by_students = (-2 * fisher.mean() * fisher * precision).fillna(0)
+    # The median keeps a suspect from widening the spread that it is held against.
+    spread = ((facility - stats["usual"]).abs().median() / ndtri(0.75)) ** 2 + FACILITY_VARIANCE
+    by_facility = ((1 - 2 * facility) * (stats["usual"] - 0.5) / spread).fillna(0)
+    # A question that most get right is not suspect merely for being easier than its neighbours.
+    most = np.where(facility < 0.5, FACILITY_SAYS, 0)
+    odds = by_students + by_facility.clip(-FACILITY_SAYS, most)
+    sound = fisher * np.sqrt(precision) >= ABOVE_ZERO
+    return (stats["students"] >= FEWEST_STUDENTS) & ~sound & (odds > SUSPECT_ODDS)
