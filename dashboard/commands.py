@@ -16,7 +16,7 @@ from kt_core import TRACERS, make_tracer
 from kt_core.answers import display_names, known_by
 from kt_core.gradebooks.export import to_csv
 from kt_core.insights.verdicts import Bar, judge
-from kt_core.tracers import installed
+from kt_core.tracers import DEFAULT_TRACER, installed
 from kt_core.tracers.base import MASTERY_COLUMNS, Tracer, without_overall
 
 
@@ -85,6 +85,8 @@ def compare(options: Namespace) -> None:
     _say("\n".join(comparison.sentences))
     if not comparison.trials:
         raise ValueError("No model could be compared.")
+    if DEFAULT_TRACER in comparison.trials:
+        _say(comparison.advice(DEFAULT_TRACER))
     _print(comparison.table.round(4).reset_index())
 
 

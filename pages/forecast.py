@@ -35,8 +35,20 @@ with behind:
     with working("Fitting the model to each earlier moment…") as progress:
         record = now.analysis.track_record(progress)
     if record:
-        st.text(record.sentence)
         st.caption("Each forecast used only the marks before it. Shorter bars are better.")
-        chart(misses(record.misses), "How far each method missed, at each assessment.")
+        st.subheader("Later marks on each concept", anchor=False)
+        st.text(record.concepts.sentence)
+        if len(by_concept := record.concepts.by_assessment):
+            chart(misses(by_concept, "RMSE, in points"), "How far mastery missed later marks.")
+            st.caption(
+                "The additive baseline is the class’s mean on the concept, plus the student’s "
+                "general lead."
+            )
+        st.subheader("Totals", anchor=False)
+        st.text(record.totals.sentence)
+        chart(
+            misses(record.totals.by_assessment, "Mean miss, in points"),
+            "How far each method missed the totals, at each assessment.",
+        )
     else:
         st.info("The track record starts with the second assessment.")

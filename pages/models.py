@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from dashboard import session
+from dashboard import caches, session
 from dashboard.forms import models
 
 st.header("Models", anchor=False)
-models.choose(session.opened()[0])
+info = session.opened()[0]
+models.choose(info)
 now = session.current()
 
 comparing, found = st.tabs(["Compare models", "What this model found"])
@@ -14,6 +15,6 @@ with found:
     models.findings(now)
 with comparing:
     if comparison := models.compared(now):
-        models.results(comparison)
+        models.results(comparison, caches.model_of(info))
         if comparison.trials:
             models.explainability(now, comparison)

@@ -14,6 +14,8 @@ from kt_core.evaluation import SPLITS, compare, consistency, metrics, splits
 from kt_core.evaluation.explainability import explainability
 from kt_core.evaluation.replication import Replication
 from kt_core.evaluation.splits import split_answers
+from kt_core.insights.later_marks import TOO_THIN
+from kt_core.insights.margins import Margin, margin
 from kt_core.simulation import simulate_class
 from kt_core.tracers.averages import Average, DecayingAverage
 from kt_core.tracers.fq_ada import Simulation
@@ -87,10 +89,69 @@ def test_a_clear_difference_is_told_from_noise():
     answers = simulate_class().answers
     found = compare(answers, ["dynamic-irt", "boosted", "decaying-average"], by="student")
     assert found.behind("AUC")["decaying-average"]
-    assert "Within noise of it" in found.sentences[1]
-    assert found.sentences[1].endswith("Clearly behind: Decaying average.")
+    assert not found.behind("AUC")[["dynamic-irt", "boosted"]].any()
+    assert found.sentences[3].endswith("Clearly behind: Decaying average.")
     table = found.table
     assert ((table["AUC low"] < table["AUC"]) & (table["AUC"] < table["AUC high"])).all()
+
+
+@pytest.mark.parametrize(
+    ("gap", "noise", "found"),
+    [
+        (2e-9, 0, Margin.TIED),
+        (0.003, 0, Margin.TRIVIAL),
+        (0.02, 0.02, Margin.NOISE),
+        (0.02, 0.002, Margin.CLEAR),
+    ],
+)
+def test_a_gap_is_clear_only_if_it_matters_and_is_beyond_noise(gap, noise, found):
+    assert margin(gap, np.random.default_rng(0).normal(gap, noise, 400), students=30) == found
+
+
+def test_a_model_that_differs_by_rounding_error_is_tied(monkeypatch):
+    class Nudged(Average):
+        def _predict(self, log):
+            return super()._predict(log) * (1 - 1e-8) + 0.5e-8
+
+    monkeypatch.setattr("kt_core.tracers.averages.DecayingAverage", Nudged)
+    found = compare(quizzes([0.5] * 4), ["average", "decaying-average"])
+    assert 0 < abs(found.table["RMSE"].diff().iloc[1]) < 1e-8
+    assert " ".join(found.sentences).count("Tied with it: Decaying average.") == 3
+    assert found.advice("average").startswith("Keep Plain average")
+
+
+@pytest.mark.parametrize("by", SPLITS)
+def test_models_are_ranked_and_advised_on_by_later_marks_beside_the_baseline(by):
+    answers = simulate_class(specific=0.3, quizzes=5, questions=2).answers
+    found = compare(answers, ["decaying-average", "dynamic-irt"], by=by)
+    table = found.table
+    assert list(table.index) == ["dynamic-irt", "decaying-average"]
+    assert table["additive RMSE"].iloc[0] < table["later RMSE"]["decaying-average"]
+    assert "next two to five answers" in found.sentences[1]
+    assert "additive baseline" in found.sentences[2]
+    assert found.advice("decaying-average").startswith("Consider Dynamic IRT")
+    assert found.advice("dynamic-irt").startswith("Keep Dynamic IRT")
+    assert found.advice("bkt").startswith("Include BKT")
+
+
+@pytest.mark.parametrize("dropped", [[], ["concepts"]])
+@pytest.mark.parametrize("by", SPLITS)
+def test_the_later_figures_match_a_direct_sum_with_tags_or_without(by, dropped):
+    answers = quizzes([0.5] * 5)
+    scores = answers.pivot_table("score", "student", "assessment").to_numpy()
+    shown, later = scores[:, :3].mean(axis=1), scores[:, 3]
+    row = compare(answers.drop(columns=dropped), ["average"], by=by).table.iloc[0]
+    assert row["later RMSE"] == pytest.approx(np.sqrt(np.mean((shown - later) ** 2)))
+    if by == "time":
+        assert row["later order"] == pytest.approx(np.corrcoef(shown, later)[0, 1])
+
+
+def test_concepts_that_never_come_again_give_no_advice_to_switch():
+    answers = quizzes([0.5] * 5, spread=0.4)
+    found = compare(answers.assign(concepts=answers["assessment"]), ["bkt", "dynamic-irt"])
+    assert found.sentences[1] == TOO_THIN
+    assert found.table["later RMSE"].isna().all()
+    assert all(found.advice(model).startswith("Keep") for model in found.trials)
 
 
 def test_a_planted_weak_concept_is_detected():

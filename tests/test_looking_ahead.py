@@ -9,8 +9,10 @@ from hypothesis import given
 from benchmarks import planted
 from kt_core import make_tracer
 from kt_core.insights.forecast import expected_scores, forecast, foreseen
+from kt_core.insights.later_marks import TOO_THIN
 from kt_core.insights.track_record import PLAIN, track_record
 from kt_core.insights.work import Work
+from kt_core.tracers.averages import Average
 
 
 def work_of(answers):
@@ -26,14 +28,31 @@ def test_each_forecast_sees_the_earlier_rows_and_no_other(demo, demo_tracer):
     assert foreseen(tracer, earlier, later) == pytest.approx(singly, abs=0.03)
 
 
+class Gloomy(Average):
+    def _predict(self, log):
+        return super()._predict(log) / 5
+
+
 def test_the_track_record_matches_a_direct_sum_and_owns_up_to_losing():
     answers = quizzes([0.5] * 3, spread=0.4)
     means = answers.pivot_table("score", "student", "assessment").to_numpy()
-    record = track_record(lambda: make_tracer("decaying-average"), work_of(answers))
+    record = track_record(Gloomy, work_of(answers))
     direct = [np.abs(means[:, :k].mean(axis=1) - means[:, k]).mean() for k in (1, 2)]
-    assert record.misses[PLAIN].tolist() == pytest.approx(direct)
-    assert "the model lost to the plain average" in record.sentence
+    assert record.totals.by_assessment[PLAIN].tolist() == pytest.approx(direct)
+    assert "The model is clearly behind the" in record.totals.sentence
+    missed = [np.sqrt(np.mean((means[:, :k].mean(axis=1) - means[:, k]) ** 2)) for k in (1, 2)]
+    assert record.concepts.by_assessment[PLAIN].tolist() == pytest.approx(missed)
     assert track_record(make_tracer, work_of(quizzes([0.5]))) is None
+
+
+def test_the_track_record_calls_a_tie_a_tie_and_says_when_no_concept_has_come_again():
+    record = track_record(lambda: make_tracer("average"), work_of(quizzes([0.5] * 3)))
+    assert "is tied with the plain average" in record.concepts.sentence
+    assert "is tied with the plain average" in record.totals.sentence
+    once = quizzes([0.5] * 3)
+    record = track_record(make_tracer, work_of(once.assign(concepts=once["assessment"])))
+    assert record.concepts.sentence == TOO_THIN
+    assert len(record.totals.by_assessment) == 2
 
 
 def test_forecast_ranges_hold_about_four_in_five():
@@ -47,4 +66,4 @@ def test_any_table_can_be_looked_ahead_from(answers):
     ahead = forecast(tracer, work, work.concepts[-1:], 5).students
     assert (ahead["low"].le(ahead["expected"]) & ahead["expected"].le(ahead["high"])).all()
     record = track_record(lambda: make_tracer("average"), work)
-    assert record is None or "nan" not in record.sentence
+    assert record is None or "nan" not in record.concepts.sentence + record.totals.sentence

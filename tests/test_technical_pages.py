@@ -67,7 +67,11 @@ def test_models_are_compared_and_their_parameters_put_into_words(with_demo):
     assert "guesses" in words(app)
     labelled(app.multiselect, "Models").set_value(["bkt", "average"])
     click(app, "Compare")
-    assert sorted(app.dataframe[0].value.index) == ["BKT", "Plain average"]
+    later, next_answer = (table.value for table in app.dataframe)
+    assert sorted(later.index) == ["Additive baseline", "BKT", "Plain average"]
+    assert later["later RMSE"].is_monotonic_increasing
+    assert sorted(next_answer.index) == ["BKT", "Plain average"]
+    assert "foresaw later marks" in app.info[0].value
     assert "has the highest AUC" in words(app)
     assert len(figures(app)) == 5
 

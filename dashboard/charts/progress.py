@@ -37,8 +37,8 @@ def before_and_later(students: pd.DataFrame, names: pd.Series) -> go.Figure:
     return figure([style.diagonal("No change"), *dots], 340, xaxis=xaxis, yaxis=yaxis)
 
 
-def misses(by_assessment: pd.DataFrame) -> go.Figure:
-    """`by_assessment` is that of a `TrackRecord`."""
+def misses(by_assessment: pd.DataFrame, title: str) -> go.Figure:
+    """`by_assessment` is that of a track record's `Errors`."""
     x, xaxis = along(by_assessment.index, Axis.ASSESSMENT)
     looks = ((BLUE, ""), (GREY, "/"), (ORANGE, "."))
     bars = [
@@ -55,7 +55,7 @@ def misses(by_assessment: pd.DataFrame) -> go.Figure:
         }
         for (method, values), (colour, shape) in zip(by_assessment.items(), looks, strict=True)
     ]
-    return figure(bars, 320, xaxis=xaxis, yaxis={"title": "Mean miss, in points"})
+    return figure(bars, 260, xaxis=xaxis, yaxis={"title": title})
 
 
 def ranges(students: pd.DataFrame, names: pd.Series, standard: float) -> go.Figure:

@@ -14,7 +14,12 @@ from kt_core.explain import METHODS
 from kt_core.tracers import ADD_DEEP, installed
 
 SENTENCES_PER_PAGE = 30
-MEANINGS = {
+ON_LATER_MARKS = {
+    "later RMSE": "How far mastery missed the next two to five answers. Lower is better.",
+    "later order": "Its correlation with those answers, among classmates. Higher is better.",
+}
+BASELINE = "Additive baseline"
+ON_NEXT_ANSWER = {
     "AUC": "How often a right answer was expected more than a wrong one. 0.5 is chance.",
     "AUC low": "The low end of its 95% interval, from resampling the students.",
     "AUC high": "The high end of that interval.",
@@ -69,7 +74,7 @@ def compared(now: Outlook) -> Comparison | None:
         if st.form_submit_button("Compare", type="primary"):
             st.session_state["compared"] = before = (now.classroom.digest, chosen, by)
     if before[0] != now.classroom.digest or not before[1]:
-        st.info("Choose some models, and compare how well each predicts this class’s marks.")
+        st.info("Choose some models, and compare how well each foresees this class’s marks.")
         return None
     try:
         with working("Fitting and testing each model…") as progress:
@@ -79,19 +84,24 @@ def compared(now: Outlook) -> Comparison | None:
         return None
 
 
-def results(comparison: Comparison) -> None:
+def results(comparison: Comparison, current: str) -> None:
+    """`current` is the model that the class uses."""
+    if comparison.trials:
+        st.info(comparison.advice(current))
     st.text("\n".join(comparison.sentences))
     if not comparison.trials:
         return
     table = comparison.table
-    columns = {
-        name: st.column_config.NumberColumn(format="%.3f", help=meaning)
-        for name, meaning in MEANINGS.items()
-    }
-    st.dataframe(
-        table.rename(index=title), column_config=columns, placeholder="–", height="content"
-    )
-    download_csv("Download the table", table.reset_index, "comparison.csv")
+    download_csv("Download the figures", table.reset_index, "comparison.csv")
+    if table["later RMSE"].notna().any():
+        st.subheader("Later marks on each concept", anchor=False)
+        st.caption("This judges the number on the heatmap, so choose a model by it.")
+        later = table[list(ON_LATER_MARKS)].rename(index=title)
+        later.loc[BASELINE] = table[["additive RMSE", "additive order"]].iloc[0].to_numpy()
+        _figures(later.round(6).sort_values("later RMSE", kind="stable"), ON_LATER_MARKS)
+    st.subheader("The very next answer", anchor=False)
+    st.caption("The figures of the research literature. They do not judge mastery itself.")
+    _figures(table[list(ON_NEXT_ANSWER)].rename(index=title), ON_NEXT_ANSWER)
     left, right = st.columns(2, gap="large")
     with left:
         st.caption("Calibration. On the diagonal, a model’s 70% really is 70%.")
@@ -103,6 +113,14 @@ def results(comparison: Comparison) -> None:
         "AUC, with its 95% interval. A difference can be clear though two intervals overlap."
     )
     chart(models.dots(table, "AUC"), "Each model's AUC with its interval.")
+
+
+def _figures(table: pd.DataFrame, meanings: dict[str, str]) -> None:
+    columns = {
+        name: st.column_config.NumberColumn(format="%.3f", help=meaning)
+        for name, meaning in meanings.items()
+    }
+    st.dataframe(table, column_config=columns, placeholder="–", height="content", width="content")
 
 
 def explainability(now: Outlook, comparison: Comparison) -> None:

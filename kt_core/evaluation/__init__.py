@@ -1,4 +1,4 @@
-"""How well each model predicts a class's answers, judged on answers that it was not fitted to."""
+"""How well each model foresees a class's marks, judged on marks that it was not fitted to."""
 
 from kt_core.evaluation.comparison import Comparison, compare
 from kt_core.evaluation.splits import SPLITS

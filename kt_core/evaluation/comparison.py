@@ -8,11 +8,15 @@ import pandas as pd
 
 from kt_core.evaluation.splits import Split, split_answers
 from kt_core.evaluation.trial import Trial, part_of, run_trial
+from kt_core.insights.later_marks import TOO_THIN, resampled_rmse
+from kt_core.insights.margins import Margin, against, margin
 from kt_core.tracers import TRACERS, make_tracer
 from kt_core.tracers.base import Progress
 
-FEWEST_STUDENTS = 5
-"""Resampling fewer than this says nothing about noise."""
+LATER = "later RMSE"
+"""Of mastery against each student's next marks on the concept. Models are judged first by this."""
+SIGNS = {LATER: 1, "AUC": -1, "RMSE": 1}
+"""The figures that models are ranked by, each with the sign that makes lower better."""
 
 
 @dataclass(frozen=True)
@@ -27,34 +31,81 @@ class Comparison:
         """A row per model, the best first."""
         rows = {name: trial.figures for name, trial in self.trials.items()}
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
-        return table.sort_values(["AUC", "RMSE"], ascending=[False, True]) if rows else table
+        return table.loc[_best_first(table, list(SIGNS))] if rows else table
+
+    def margins(self, figure: str) -> pd.Series:
+        """By "later RMSE", "AUC" or "RMSE", best first: each model's `Margin` behind the best.
+
+        It is empty if these marks cannot give the figure.
+        """
+        values = self.table[figure].dropna()
+        order = _best_first(values.to_frame(), [figure])
+
+        def behind_best(name: str) -> Margin:
+            gaps = self.trials[name].resamples[figure] - self.trials[order[0]].resamples[figure]
+            gap = values[name] - values[order[0]]
+            return margin(SIGNS[figure] * gap, SIGNS[figure] * gaps, self._students)
+
+        return pd.Series([*map(behind_best, order)], order, dtype=object)
 
     def behind(self, figure: str) -> pd.Series:
-        """By "AUC" or "RMSE", best first: whether each model is clearly behind the best.
-
-        It is if the 95% interval of the difference, over the same resamples, leaves out zero.
-        """
-        sign = 1 if figure == "RMSE" else -1
-        order = (sign * self.table[figure]).dropna().sort_values(kind="stable").index
-        losses = pd.DataFrame({name: sign * self.trials[name].resamples[figure] for name in order})
-        if losses.empty or self.split.table["student"].nunique() < FEWEST_STUDENTS:
-            return pd.Series(False, order)
-        return losses.sub(losses[order[0]], axis=0).quantile(0.025) > 0
+        """As `margins`: whether each model is clearly behind the best."""
+        return self.margins(figure) == Margin.CLEAR
 
     @property
     def sentences(self) -> list[str]:
         said = [self.split.sentence]
+        if self.trials:
+            said += self._on_later_marks()
         if len(self.trials) > 1:
-            said += [self._ranking("AUC", "highest"), self._ranking("RMSE", "lowest")]
+            no_auc = "There is no AUC, since the marks all lie on one side of 50%."
+            said += [
+                self._ranking("AUC", "On the very next answer, {} has the highest AUC") or no_auc,
+                self._ranking("RMSE", "On the very next answer, {} has the lowest RMSE"),
+            ]
         return said + [f"{_titles([name])} failed. {why}" for name, why in self.failures.items()]
 
-    def _ranking(self, figure: str, best: str) -> str:
-        if (behind := self.behind(figure)).empty:
-            return "There is no AUC, since the marks all lie on one side of 50%."
-        first, others = behind.index[0], behind.iloc[1:]
-        words = f"{_titles([first])} has the {best} {figure}, {self.table[figure][first]:.3f}."
-        for lead, which in (("Within noise of it", ~others), ("Clearly behind", others)):
-            words += f" {lead}: {_titles(others.index[which])}." * bool(which.any())
+    def advice(self, current: str) -> str:
+        """Whether to leave the model `current` for another, by later marks alone."""
+        title = _titles([current])
+        if current not in self.trials:
+            return (
+                f"Include {title} in the comparison to see whether another model would do better."
+            )
+        if (behind := self.behind(LATER)).empty:
+            return f"Keep {title}: there are too few later marks to show that another is better."
+        if not behind[current]:
+            return f"Keep {title}: no other model here foresaw later marks clearly better."
+        best = _titles(behind.index[:1])
+        return f"Consider {best}: its mastery foresaw later marks clearly better than {title}’s."
+
+    @property
+    def _students(self) -> int:
+        return self.split.table["student"].nunique()
+
+    def _on_later_marks(self) -> list[str]:
+        lead = "On each student’s next two to five answers on a concept, {} has the lowest RMSE"
+        if not (ranking := self._ranking(LATER, lead)):
+            return [TOO_THIN]
+        best, cells = self.table.index[0], self.split.cells
+        figures = self.trials[best].figures
+        gap = figures["additive RMSE"] - figures[LATER]
+        gaps = resampled_rmse(cells, "additive") - self.trials[best].resamples[LATER]
+        baseline = (
+            "The additive baseline (the class’s mean on the concept, plus the student’s general "
+            f"lead) has {figures['additive RMSE']:.3f}, so {_titles([best])} "
+            f"{against(gap, gaps, self._students)} it."
+        )
+        return [ranking, baseline]
+
+    def _ranking(self, figure: str, lead: str) -> str:
+        """Empty if there is no such figure."""
+        if (margins := self.margins(figure)).empty:
+            return ""
+        first, others = margins.index[0], margins.iloc[1:]
+        words = f"{lead.format(_titles([first]))}, {self.table[figure][first]:.3f}."
+        for kind in Margin:
+            words += f" {kind}: {_titles(others.index[others == kind])}." * (kind in set(others))
         return words
 
 
@@ -91,6 +142,12 @@ def compare(
 ) -> Comparison:
     """Fit each model to some answers, and judge it on the rest. `by` is "time" or "student"."""
     return Contest(split_answers(answers, by), standard).compare(models, progress)
+
+
+def _best_first(table: pd.DataFrame, figures: list[str]) -> pd.Index:
+    """Models that differ only by rounding error keep the order in which they were given."""
+    losses = (table[figures] * [SIGNS[figure] for figure in figures]).round(6)
+    return losses.sort_values(figures, kind="stable").index
 
 
 def _titles(names: Iterable[str]) -> str:

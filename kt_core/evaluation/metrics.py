@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.special import xlogy
 
 from kt_core.arrays import Flags, Floats, Ints
+from kt_core.insights.margins import RESAMPLES
 
 RIGHT = 0.5
 BINS = 10
-RESAMPLES = 400
 ROC_POINTS = 101
 SUREST = 1e-3
 """Log loss holds predictions this far from 0 and 1, which an average can reach."""

@@ -8,6 +8,7 @@ import pandas as pd
 from kt_core import wording
 from kt_core.answers import tidy
 from kt_core.arrays import Flags
+from kt_core.insights.later_marks import later_cells
 from kt_core.wording import count, percent
 
 SPLITS = ("time", "student")
@@ -28,8 +29,10 @@ class Split(NamedTuple):
     table: pd.DataFrame
     folds: list[Fold]
     early: Flags
-    """The start of each student's record, from which their weak concepts are to be foreseen."""
+    """The start of each student's record, from which their later marks are to be foreseen."""
     sentence: str
+    cells: pd.DataFrame
+    """The tested students' `later_cells` from the end of `early`. `class` numbers their fold."""
 
 
 def split_answers(answers: pd.DataFrame, by: str = "time") -> Split:
@@ -55,7 +58,14 @@ def split_answers(answers: pd.DataFrame, by: str = "time") -> Split:
     sentence = f"Each model was fitted to {words}: {count(tested, 'answer')}."
     if students < len(everyone):
         sentence += f" This is a sample of {students:,} of the {len(everyone):,} students."
-    return Split(table, folds, early, sentence)
+    cells = [_cells(table, fold, early).assign(**{"class": n}) for n, fold in enumerate(folds)]
+    return Split(table, folds, early, sentence, pd.concat(cells, ignore_index=True))
+
+
+def _cells(table: pd.DataFrame, fold: Fold, early: Flags) -> pd.DataFrame:
+    """The baseline learns the class's means from the same answers as the models do."""
+    theirs = table["student"].isin(table["student"][fold.tested].unique()).to_numpy()
+    return later_cells(table[theirs & early], table[theirs & ~early], table[fold.fitted])
 
 
 def _early(table: pd.DataFrame) -> tuple[Flags, str]:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from kt_core.answers import OVERALL, split_concepts
+from kt_core.arrays import Floats
+from kt_core.insights.margins import RESAMPLES
 from kt_core.insights.marks import marks_available, weighted_score, weighted_scores
 from kt_core.tracers.base import Tracer
 
@@ -17,6 +19,11 @@ FEWEST_LATER, MOST_LATER = 2, 5
 CONCEPT_PRIOR, STUDENT_PRIOR = 2, 8
 """In answers: how far the additive baseline shrinks a concept's mean, and a student's lead."""
 ADDITIVE_RANGE = (0.02, 0.98)
+FEWEST_CELLS = 10
+TOO_THIN = (
+    "Mastery cannot be held against later marks yet: too few concepts have come up again with two "
+    "or more questions."
+)
 
 
 def later_cells(
@@ -62,6 +69,22 @@ def rmse(cells: pd.DataFrame, column: str) -> float:
         return np.nan
     squares = (cells[column] - cells["later"]) ** 2
     return float(np.sqrt(np.average(squares, weights=cells["answers"])))
+
+
+def resampled_rmse(cells: pd.DataFrame, column: str) -> Floats:
+    """`rmse` on bootstrap samples, which are the same for every column.
+
+    Concepts are drawn as well as students (Owen 2007), since a hard question is luck that the
+    whole class shares.
+    """
+    random, weights = np.random.default_rng(0), cells["answers"].to_numpy(float)
+    for side in CELL:
+        codes, distinct = pd.factorize(cells[side], sort=True)
+        evenly = np.full(len(distinct), 1 / len(distinct))
+        weights = weights * random.multinomial(len(distinct), evenly, RESAMPLES)[:, codes]
+    weights = weights[weights.any(axis=1)]
+    squares = ((cells[column] - cells["later"]) ** 2).to_numpy()
+    return np.sqrt(weights @ squares / weights.sum(axis=1))
 
 
 def order(cells: pd.DataFrame, column: str) -> float:
