@@ -116,7 +116,8 @@ def test_a_model_that_differs_by_rounding_error_is_tied(monkeypatch):
     monkeypatch.setattr("kt_core.tracers.averages.DecayingAverage", Nudged)
     found = compare(quizzes([0.5] * 4), ["average", "decaying-average"])
     assert 0 < abs(found.table["RMSE"].diff().iloc[1]) < 1e-8
-    assert " ".join(found.sentences).count("Tied with it: Decaying average.") == 3
+    assert " ".join(found.sentences).count("Tied with it") == 3
+    assert found.sentences[1].endswith("Tied with it: Decaying average.")
     assert found.advice("average").startswith("Keep Plain average")
 
 

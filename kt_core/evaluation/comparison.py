@@ -38,7 +38,7 @@ class Comparison:
 
         It is empty if these marks cannot give the figure.
         """
-        values = self.table[figure].dropna()
+        values = self.table[figure][list(self.trials)].dropna()
         order = _best_first(values.to_frame(), [figure])
 
         def behind_best(name: str) -> Margin:
