@@ -63,8 +63,8 @@ if judged["ground"].isin(LEANING).any():
 if view == View.RELATIVE:
     st.caption(
         "Points by which the marks differ from what the class and the student’s other work "
-        "suggest: ▼ a real gap, ▲ a real strength, and a dot where it could be chance. The class "
-        "row and Overall are mastery."
+        "suggest: ▼ a real gap, ▲ a real strength, and a dot where the marks show neither. The "
+        "class row and Overall are mastery."
     )
 elif view == View.MARKS:
     st.caption(

@@ -19,6 +19,7 @@ def by_hand(rows):
     spans = [rows[rows["sitting"] >= first] for first in rows["sitting"].unique()[::-1]]
     several = spans and spans[0]["weight"].sum() >= 1.75
     recent = next((span for span in spans if span["weight"].sum() >= 3.75), rows)
+    wider = next((span for span in spans if span["weight"].sum() >= 4.75), rows)
     run = next((span for span in spans[2:] if span["weight"].sum() >= 11.75), rows[:0])
     shares = [np.divide(*total(sat)) for _, sat in run.groupby("sitting")]
     return [
@@ -26,6 +27,7 @@ def by_hand(rows):
         *total(spans[0] if several else rows[:0]),
         *total(recent),
         recent["weight"].sum(),
+        *total(wider),
         *total(run),
         np.mean(shares or 0),
     ]

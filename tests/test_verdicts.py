@@ -89,6 +89,8 @@ def estimated(sittings, mastery, checked=None):
         ([[1, 1, 1]], 0.9, Verdict.UNSURE, "3 of 3 looks good, but secure takes about four"),
         ([[0, 0, 0]], 0.9, Verdict.UNSURE, "the recent marks, 0 of 3, do not"),
         ([[1] * 20, [1, 0, 1, 0]], 0.9, Verdict.UNSURE, "2 of 4, do not"),
+        ([[0], [0], [1], [1], [1]], 0.9, Verdict.UNSURE, "further back, 3 of 5, do not"),
+        ([[1] * 4, [1, 0, 1, 0]], 0.3, Verdict.UNSURE, "further back, 6 of 8, meet it"),
         ([[1] * 20, *[[0] * 4] * 3], 0.9, Verdict.WEAK, "own marks decide this verdict: 0 of 12"),
         ([[1], [1], [0] * 30], 0.9, Verdict.UNSURE, "0 of 30, do not"),
         ([[0] * 20, *[[1] * 5] * 3], 0.3, Verdict.SECURE, "decide this verdict: 15 of 15"),
@@ -190,6 +192,7 @@ def test_the_diagnosis_is_the_same_whatever_the_model_or_the_teacher_says(demo):
     for cells in rest:
         assert [*map(diagnosis, cells.itertuples())] == [*map(diagnosis, first.itertuples())]
     assert set(first["gap"]) >= set(Gap) - {Gap.UNKNOWN, Gap.STRENGTH}
+    assert Verdict.SECURE not in set(first["verdict"][first["gap"] == Gap.HERE])
     real = first["gap"].isin([Gap.HERE, Gap.STRENGTH])
     assert (real == (first["relative"].abs() >= 0.1)).all()
 
@@ -276,3 +279,9 @@ def test_a_test_counts_for_more_than_a_question_under_a_model_that_fits_no_weigh
     answers = plus(quizzes([0.5]).query("student != 's00'"), student="s00", score=0.1, points=40.0)
     assert own(answers, "average")["verdict"] == Verdict.WEAK
     assert own(answers.assign(points=np.nan), "average")["verdict"] == Verdict.UNSURE
+
+
+def test_one_three_mark_question_is_too_little_for_a_verdict():
+    answers = quizzes([0.2], questions=3).groupby("student", as_index=False)["score"].mean()
+    judged = surveyed(answers.assign(item="Q6", points=3.0))[0]
+    assert set(judged["verdict"]) == {Verdict.UNSURE}

@@ -96,8 +96,7 @@ def _relative(cell: pd.Series) -> Cell:
     if cell.concept == OVERALL:
         return np.nan, percent(cell.mastery)[:-1], estimate_hover(cell)
     if cell.gap not in (Gap.HERE, Gap.STRENGTH):
-        words = "No difference from their own level beyond what chance could give"
-        return 0.0, "·", f"{words}<br>{estimate_hover(cell)}"
+        return 0.0, "·", f"No real gap or strength<br>{estimate_hover(cell)}"
     points = signed(cell.relative)
     return (
         shade(cell.relative / DEEPEST),

@@ -40,14 +40,14 @@ def choose(now: Outlook) -> pd.DataFrame:
 
 def cards(now: Outlook, seats: pd.DataFrame) -> None:
     key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
-    st.caption(f"Each student has their verdict and marks on the group’s concept: {key}")
+    st.caption(f"Each student has their verdict and recent marks on the group’s concept: {key}")
     one_concept = seats["concept"].nunique() == 1
     seats = seats.join(now.names.rename("name")).iloc[
         now.names.index.get_indexer(seats.index).argsort()
     ]
     seats["line"] = [
         f"{SIGNS[seat.verdict]}  {seat.name}"
-        + (f" ({out_of(seat.gained, seat.available)})" if seat.available > 0 else "")
+        + f" ({out_of(seat.recent_gained, seat.recent_available)})" * (seat.recent_available > 0)
         for seat in seats.itertuples()
     ]
     for number, (team, rows) in enumerate(seats.groupby("team")):

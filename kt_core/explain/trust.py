@@ -9,7 +9,7 @@ import pandas as pd
 from kt_core.answers import on_concept
 from kt_core.explain.explanation import Explanation
 from kt_core.explain.switchboard import Switchboard
-from kt_core.insights.verdicts import ENOUGH_FOR_SECURE, STALE_DAYS, Ground
+from kt_core.insights.verdicts import ENOUGH_FOR_SECURE, STALE_DAYS, Ground, Verdict
 from kt_core.wording import count
 
 NEGLIGIBLE = 0.005
@@ -35,7 +35,7 @@ class Agreement(NamedTuple):
 def trust_sentence(cell: pd.Series, board: Switchboard) -> str:
     """Whether the marks behind an assessed row of `judge` are enough, spread out and recent."""
     answers, ground = count(cell["answers"], "answer"), cell["ground"]
-    if cell["evidence"] < ENOUGH_FOR_SECURE and ground != Ground.AGREED:
+    if cell["recent_evidence"] < ENOUGH_FOR_SECURE and ground != Ground.AGREED:
         return f"Not yet: it rests on only {answers}."
     if ground == Ground.DISAGREED:
         return "Not yet: the estimate and the student’s own marks point different ways."
@@ -44,10 +44,12 @@ def trust_sentence(cell: pd.Series, board: Switchboard) -> str:
     if ground not in (Ground.AGREED, Ground.OWN_MARKS):
         return f"Not yet: after {answers}, the student could still be either side of the standard."
     occasions = board.known["occasion"][on_concept(board.known, board.concept)].nunique()
-    doubts = [f"it rests on only {answers}"] * bool(cell["evidence"] < ENOUGH_FOR_SECURE)
+    doubts = [f"it rests on only {answers}"] * bool(cell["recent_evidence"] < ENOUGH_FOR_SECURE)
     doubts += ["all the marks come from one piece of work"] * (occasions == 1)
     if cell["days_since"] >= STALE_DAYS:
         doubts.append(f"the latest mark is {count(int(cell['days_since']) // 7, 'week')} old")
+    elif cell["model_verdict"] == Verdict.WAS_WEAK:
+        doubts.append("the estimate has moved since the latest mark")
     if ground == Ground.OWN_MARKS:
         doubts.append("the verdict is firm, but the estimate lags behind the student’s own marks")
     if doubts:

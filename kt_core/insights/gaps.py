@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.answers import OVERALL
-from kt_core.insights.verdicts import ENOUGH_FOR_WEAK, Bar
+from kt_core.insights.verdicts import ENOUGH_FOR_WEAK, Bar, meets
 from kt_core.insights.work import TOTALS, Work, departure, foreseen, lead, share
 from kt_core.tracers.own_marks import RECENT
 from kt_core.wording import count, percent, whole_points
@@ -44,8 +44,12 @@ def diagnose(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
     found = found.set_axis(judged.index)
     totals = judged[["recent_gained", "recent_available"]].groupby(concept).transform("sum")
     class_marks = totals["recent_gained"] / totals["recent_available"]
-    enough = judged["evidence"] >= ENOUGH_FOR_WEAK
-    relative = found["relative"].where(enough, 0.0)
+    enough = judged["recent_evidence"] >= ENOUGH_FOR_WEAK
+    # Marks that meet the standard are no gap, nor are low ones a strength, however surprising.
+    telling = judged["marks_low"].where(
+        found["relative"] < 0, meets(judged, "recent", bar.standard)
+    )
+    relative = found["relative"].where(enough & telling, 0.0)
     gaps = {
         Gap.NONE: ~assessed,
         Gap.HERE: relative < 0,

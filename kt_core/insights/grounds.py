@@ -4,6 +4,7 @@ import pandas as pd
 
 from kt_core.insights.verdicts import (
     ENOUGH_FOR_WEAK,
+    SPANS,
     STALE_DAYS,
     Bar,
     Ground,
@@ -11,6 +12,12 @@ from kt_core.insights.verdicts import (
     meets,
 )
 from kt_core.wording import count, out_of, percent
+
+SPAN_NAMES = {
+    "recent": "the recent marks",
+    "wider": "the marks counted a little further back",
+    "latest": "the latest marks",
+}
 
 
 def marks_so_far(cell: pd.Series) -> str:
@@ -61,23 +68,20 @@ def _reason(cell: pd.Series, bar: Bar) -> str:
                 f"{recent} looks good, but secure takes about four questions’ worth of work, so it "
                 "needs a check."
             )
-        case Ground.DISAGREED if cell["mastery"] >= bar.standard:
-            return (
-                f"The estimate meets {standard}, but the recent marks, {recent}, do not, so it "
-                "needs a check."
-            )
         case Ground.DISAGREED:
-            span = "recent" if meets(cell, "recent", bar.standard) else "latest"
+            high = cell["mastery"] >= bar.standard
+            span = next(span for span in SPANS if meets(cell, span, bar.standard) != high)
             return (
-                f"The estimate is below {standard}, but the {span} marks, {_marks(cell, span)}, "
-                "meet it, so it needs a check."
+                f"The estimate {'meets' if high else 'is below'} {standard}, but "
+                f"{SPAN_NAMES[span]}, {_marks(cell, span)}, {'do not' if high else 'meet it'}, so "
+                "it needs a check."
             )
         case Ground.CLASS_MOVED:
             return (
                 "The estimate has moved since this student’s last mark here. That alone gives no "
                 "new verdict, so it needs a check."
             )
-    if cell["evidence"] < ENOUGH_FOR_WEAK:
+    if cell["recent_evidence"] < ENOUGH_FOR_WEAK:
         return f"{recent} is too little to go on, so it needs a check."
     # Rounding must not make the chance look like the one that a verdict needs.
     chance = min(max(cell["chance"], 1.01 - bar.confidence), bar.confidence - 0.01)

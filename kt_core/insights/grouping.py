@@ -66,10 +66,12 @@ def mixed(judged: pd.DataFrame, groups: int, concept: str) -> pd.DataFrame:
 
 
 def with_verdicts(seats: pd.DataFrame, judged: pd.DataFrame) -> pd.DataFrame:
-    """Each seat with the student's `verdict` on its concept, and the marks `gained` of those
-    `available`. In an extension group they are of Overall."""
+    """Each seat with the student's `verdict` on its concept, and their recent marks on it. In an
+    extension group these are of Overall."""
     cells = pd.MultiIndex.from_arrays([seats.index, seats["concept"].replace(EXTENSION, OVERALL)])
-    found = judged.set_index(["student", "concept"])[["verdict", "gained", "available"]]
+    found = judged.set_index(["student", "concept"])[
+        ["verdict", "recent_gained", "recent_available"]
+    ]
     found = found.reindex(cells).set_axis(seats.index).fillna({"verdict": Verdict.NOT_ASSESSED})
     return seats.assign(**found)
 

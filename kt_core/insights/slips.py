@@ -12,7 +12,7 @@ from kt_core.insights.verdicts import STALE_DAYS, Bar, Verdict, looks_weak, meet
 from kt_core.insights.work import Work
 from kt_core.wording import listing, out_of
 
-MOST_STEPS, MOST_RETRIES = 3, 2
+MOST_STEPS, MOST_RETRIES, MOST_PROMISING = 3, 2, 4
 WHOLE = "Your work overall"
 REMARKS = {
     Gap.HERE: "Your other work is stronger, so this is worth some extra time.",
@@ -68,7 +68,7 @@ def make_slips(judged: pd.DataFrame, work: Work, bar: Bar) -> dict[str, Slip]:
         student: Slip(
             listing(secure.get(student, []), 6),
             best.get(student, ""),
-            listing(promising.get(student, []), 4),
+            listing(promising.get(student, [])[:MOST_PROMISING]),
             steps.get(student, []),
         )
         for student in cells["student"].unique()

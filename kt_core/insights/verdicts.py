@@ -12,6 +12,8 @@ ENOUGH_FOR_WEAK, ENOUGH_FOR_SECURE = 2.75, 3.75
 OVERWHELMING = 0.75
 """A long run of marks this far from the standard toward full or none decides the verdict."""
 STALE_DAYS = 28
+SPANS = ("recent", "wider", "latest")
+"""The ways of counting recent marks that a verdict answers to."""
 ROUNDING = 1e-9
 
 
@@ -67,7 +69,7 @@ def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
     """`Tracer.standing`, with the `verdict`, its `ground`, and what the two rest on.
 
     `chance` is the model's chance that the standard is met. `marks_low` is True where the student's
-    recent marks miss the standard, and so does their latest sitting if it had several questions.
+    recent marks miss the standard however they are counted.
     """
     chance = _chance(standing["mastery"], standing["low"], bar)
     checked = _chance(standing["checked_mastery"], standing["checked_low"], bar)
@@ -75,16 +77,16 @@ def judge(standing: pd.DataFrame, bar: Bar) -> pd.DataFrame:
     # Without a new mark, a verdict may be lost but none is gained, and the weak stay on the list.
     low, high = 1 - checked >= bar.confidence, high_now & (checked >= bar.confidence)
 
-    marks_high = meets(standing, "recent", bar.standard)
-    marks_low = (standing["answers"] > 0) & ~marks_high & ~meets(standing, "latest", bar.standard)
+    recent, wider, latest = (meets(standing, span, bar.standard) for span in SPANS)
+    marks_high, marks_low = recent & wider, (standing["answers"] > 0) & ~(recent | wider | latest)
     run, sittings = standing["run_gained"] / standing["run_available"], standing["run_mean"]
     nearly_none = (1 - OVERWHELMING) * bar.standard
     nearly_full = nearly_none + OVERWHELMING
     run_low = marks_low & (np.maximum(run, sittings) <= nearly_none)
     run_high = marks_high & (np.minimum(run, sittings) >= nearly_full)
 
-    weak = low & marks_low & (standing["evidence"] >= ENOUGH_FOR_WEAK)
-    secure = high & marks_high & (standing["evidence"] >= ENOUGH_FOR_SECURE)
+    weak = low & marks_low & (standing["recent_evidence"] >= ENOUGH_FOR_WEAK)
+    secure = high & marks_high & (standing["recent_evidence"] >= ENOUGH_FOR_SECURE)
     lapsed = (standing["days_since"] >= STALE_DAYS) | ~(low_now | run_low)
     verdicts = {
         Verdict.NOT_ASSESSED: standing["answers"] == 0,

@@ -13,8 +13,8 @@ from numba import njit
 from kt_core.arrays import Floats, Ints
 from kt_core.tracers.log import Log
 
-SEVERAL, RECENT, LONG_RUN = 1.75, 3.75, 11.75
-"""About two, four and twelve questions' worth. Fitted weights are seldom whole numbers."""
+SEVERAL, RECENT, WIDER, LONG_RUN = 1.75, 3.75, 4.75, 11.75
+"""About two, four, five and twelve questions' worth. Fitted weights are seldom whole numbers."""
 LONG_RUN_SITTINGS = 3
 POINTS_POWER, MOST_FROM_POINTS = 0.6, 8.0
 
@@ -32,6 +32,9 @@ class OwnMarks(NamedTuple):
     recent_available: Floats
     recent_evidence: Floats
     """The latest sittings that reach `RECENT`, or all of them, and their worth in questions."""
+    wider_gained: Floats
+    wider_available: Floats
+    """The same for `WIDER`, since teachers differ on what counts as recent."""
     run_gained: Floats
     run_available: Floats
     run_mean: Floats
@@ -40,7 +43,12 @@ class OwnMarks(NamedTuple):
 
 
 def own_marks(log: Log, weights: Floats) -> OwnMarks:
-    """`weights` is each row's worth in right-or-wrong questions."""
+    """`weights` is each row's worth in right-or-wrong questions, as the tracer reckons it.
+
+    A row is worth no more than its marks available suggest, so that one three-mark question is
+    never evidence enough.
+    """
+    weights = np.where(log.points > 0, np.minimum(weights, nominal_weights(log.points)), weights)
     points = np.where(log.points > 0, log.points, 1.0)
     totals = np.zeros((len(OwnMarks._fields), len(log.students), len(log.concepts)))
     links = log.starts, log.link_starts, log.link_concept
@@ -85,15 +93,17 @@ def _count_back(
                     continue
                 own[0, k] += sat_gained[k]
                 own[1, k] += sat_available[k]
-                worth[k] += sat_worth[k]
+                before, worth[k] = worth[k], worth[k] + sat_worth[k]
                 sittings[k] += 1
                 shares[k] += sat_gained[k] / sat_available[k]
                 sat_gained[k] = sat_available[k] = sat_worth[k] = 0
                 gained, available = own[0, k], own[1, k]
                 if sittings[k] == 1 and worth[k] >= SEVERAL:
                     own[2, k], own[3, k] = gained, available
-                if own[6, k] < RECENT:
+                if before < RECENT:
                     own[4, k], own[5, k], own[6, k] = gained, available, worth[k]
-                if not own[8, k] and worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS:
-                    own[7, k], own[8, k], own[9, k] = gained, available, shares[k] / sittings[k]
+                if before < WIDER:
+                    own[7, k], own[8, k] = gained, available
+                if not own[10, k] and worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS:
+                    own[9, k], own[10, k], own[11, k] = gained, available, shares[k] / sittings[k]
             end = row
