@@ -8,6 +8,7 @@ from kt_core.explain import METHODS
 from kt_core.explain.changes import what_would_change
 from kt_core.explain.explanation import explain_board
 from kt_core.explain.features import FeatureExplanation, explain_features
+from kt_core.explain.sentences import tell
 from kt_core.explain.switchboard import Switchboard
 
 
@@ -15,6 +16,7 @@ class Reasons:
     def __init__(self, board: Switchboard) -> None:
         self.board = board
         self.by = lru_cache(partial(explain_board, board))
+        self.story = lru_cache(2)(lambda name, standard: tell(self.by("shap"), name, standard))
         self.what_would_change = lru_cache(2)(partial(what_would_change, board))
 
     @cached_property

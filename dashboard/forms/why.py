@@ -8,7 +8,6 @@ from dashboard.reasons import Reasons
 from dashboard.widgets import chart, literal
 from kt_core.explain.evidence import evidence
 from kt_core.explain.features import largest
-from kt_core.explain.sentences import tell
 from kt_core.explain.trust import bars_figures, bars_sentence, trust_sentence
 from kt_core.wording import count
 
@@ -16,8 +15,8 @@ SCORE = st.column_config.ProgressColumn(format="percent", min_value=0, max_value
 COLUMNS = {"Date": st.column_config.DateColumn(format="D MMM YYYY"), "Score": SCORE}
 
 
-def story(reasons: Reasons, name: str, line: float) -> None:
-    told = tell(reasons.by("shap"), name, line)
+def story(reasons: Reasons, name: str, standard: float) -> None:
+    told = reasons.story(name, standard)
     st.text("\n".join([told.gap, *(f"•  {reason}" for reason in told.reasons)]))
 
 
