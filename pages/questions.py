@@ -33,9 +33,9 @@ if by_assessment.open:
             items = paged(scores.columns, QUESTIONS_PER_PAGE, "Questions")
         st.text(went_wrong(stats, now.bar.standard))
         st.caption(
-            "Scores in percent, lowest total first. The class row is each question’s facility. "
-            "Under its title is its discrimination, from −1 to 1: how well it goes with students’ "
-            "other work. ⚠ means that its answer key may be wrong."
+            "Scores in percent. “All” is the total of the marks, lowest first. The class row is "
+            "each question’s facility. Under its title is its discrimination, from −1 to 1: how "
+            "well it goes with students’ other work. ⚠ means that its answer key may be wrong."
         )
         chart(
             marks_grid(scores.loc[students, items], stats, totals(work, occasion), now.names),

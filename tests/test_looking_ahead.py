@@ -49,6 +49,9 @@ def test_the_track_record_calls_a_tie_a_tie_and_says_when_no_concept_has_come_ag
     record = track_record(lambda: make_tracer("average"), work_of(quizzes([0.5] * 3)))
     assert "is tied with the plain average" in record.concepts.sentence
     assert "is tied with the plain average" in record.totals.sentence
+    titles = {"Fractions quiz 1": "C", "Fractions quiz 2": "B", "Fractions quiz 3": "A"}
+    record = track_record(Average, work_of(quizzes([0.5] * 3).replace({"assessment": titles})))
+    assert record.concepts.by_assessment.sort_index().index.tolist() == ["B", "A"]
     once = quizzes([0.5] * 3)
     record = track_record(make_tracer, work_of(once.assign(concepts=once["assessment"])))
     assert record.concepts.sentence == TOO_THIN

@@ -31,7 +31,7 @@ def marks_grid(
     grid = [[(np.nan, f"<b>{mean[:-1]}</b>", f"The class averaged {mean}"), *top]]
     for total, row in zip(totals.loc[scores.index].to_numpy(), scores.to_numpy(), strict=True):
         grid.append([_total(*total), *map(_score, row)])
-    return grid_chart(grid, names[scores.index], ["Total", *stats["label"]], tags)
+    return grid_chart(grid, names[scores.index], ["All", *stats["label"]], tags)
 
 
 def _total(gained: float, available: float) -> Cell:

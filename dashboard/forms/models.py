@@ -17,6 +17,8 @@ SENTENCES_PER_PAGE = 30
 ON_LATER_MARKS = {
     "later RMSE": "How far mastery missed the next two to five answers. Lower is better.",
     "later order": "Its correlation with those answers, among classmates. Higher is better.",
+    "weak precision": "Of concepts put below the standard early on, the share that then were.",
+    "weak recall": "Of concepts on which later marks were below the standard, the share foreseen.",
 }
 BASELINE = "Additive baseline"
 ON_NEXT_ANSWER = {
@@ -28,8 +30,6 @@ ON_NEXT_ANSWER = {
     "log loss": "The cost of being sure and wrong. Lower is better.",
     "RMSE": "The typical distance from the expected score to the real one. Lower is better.",
     "calibration error": "The mean gap between expected and real scores, in ten bins.",
-    "weak precision": "Of concepts put below the standard early on, the share that then were.",
-    "weak recall": "Of concepts on which later marks were below the standard, the share foreseen.",
     "m1": "From −1 to 1: how regularly mastery moves the way of the answer.",
     "w1": "How far one answer moves the average concept. Lower is steadier.",
     "fit seconds": "The time that one fit took.",
@@ -95,9 +95,13 @@ def results(comparison: Comparison, current: str) -> None:
     download_csv("Download the figures", table.reset_index, "comparison.csv")
     if table["later RMSE"].notna().any():
         st.subheader("Later marks on each concept", anchor=False)
-        st.caption("This judges the number on the heatmap, so choose a model by it.")
+        st.caption(
+            "This judges the number on the heatmap, so choose a model by it. A small, steady gap "
+            "can be clear where a larger one that rests on one or two concepts is not."
+        )
         later = table[list(ON_LATER_MARKS)].rename(index=title)
-        later.loc[BASELINE] = table[["additive RMSE", "additive order"]].iloc[0].to_numpy()
+        baseline = table[["additive RMSE", "additive order"]].iloc[0].to_numpy()
+        later.loc[BASELINE, ["later RMSE", "later order"]] = baseline
         _figures(later.round(6).sort_values("later RMSE", kind="stable"), ON_LATER_MARKS)
     st.subheader("The very next answer", anchor=False)
     st.caption("The figures of the research literature. They do not judge mastery itself.")

@@ -94,7 +94,7 @@ class Comparison:
         baseline = (
             "The additive baseline (the class’s mean on the concept, plus the student’s general "
             f"lead) has {figures['additive RMSE']:.3f}, so {_titles([best])} "
-            f"{against(gap, gaps, self._students)} it."
+            f"{against('it', gap, gaps, self._students)}."
         )
         return [ranking, baseline]
 

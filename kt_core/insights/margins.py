@@ -9,8 +9,8 @@ from kt_core.arrays import Floats
 RESAMPLES = 400
 FEWEST_STUDENTS = 5
 """Resampling fewer than this says nothing about noise."""
-TIE, TRIVIAL = 0.0005, 0.005
-"""In RMSE or AUC. An RMSE that is trivially worse misses by under half a point more."""
+TIE, TRIVIAL = 0.0005, 0.01
+"""In RMSE or AUC. An RMSE that is trivially worse misses by less than a point more."""
 
 
 class Margin(StrEnum):
@@ -32,13 +32,13 @@ def margin(gap: float, resampled_gaps: Floats, students: int) -> Margin:
     return Margin.CLEAR if clear else Margin.NOISE
 
 
-def against(gain: float, resampled_gains: Floats, students: int) -> str:
-    """The verb in "the model ... the baseline". `gain` is how much lower the model's error is."""
+def against(rival: str, gain: float, resampled_gains: Floats, students: int) -> str:
+    """How a model stands beside `rival`, as "is ...". `gain` is how much lower its error is."""
     size = margin(abs(gain), np.sign(gain) * resampled_gains, students)
     side = "ahead of" if gain > 0 else "behind"
     return {
-        Margin.TIED: "is tied with",
-        Margin.TRIVIAL: "is much the same as",
-        Margin.NOISE: "is within noise of",
-        Margin.CLEAR: f"is clearly {side}",
+        Margin.TIED: f"is tied with {rival}",
+        Margin.TRIVIAL: f"is much the same as {rival}",
+        Margin.NOISE: f"is {side} {rival}, though within noise",
+        Margin.CLEAR: f"is clearly {side} {rival}",
     }[size]

@@ -126,7 +126,7 @@ class _Planner:
 
     def everyone(self) -> Iterator[Line]:
         for row in self.summary.loc[self.weak_throughout].itertuples():
-            mean = "" if pd.isna(row.mastery) else f", and the mean is {percent(row.mastery)}"
+            mean = "" if pd.isna(row.mastery) else f", and mean mastery is {percent(row.mastery)}"
             reason = f"{row.weak} of {row.assessed} are weak{mean}."
             weak = self.weak[self.weak["concept"] == row.Index]
             own = weak["student"].head(max(weak["pressing"].sum(), 3))

@@ -67,7 +67,8 @@ def track_record(
             tracers = {name: method().fit(earlier) for name, method in methods.items()}
             misses.append(_misses(tracers, earlier, sat))
             found = _cells(tracers[MODEL], earlier, sat, table[reached])
-            cells.append(found.assign(occasion=title, **{"class": done}))
+            occasion = pd.Series(title, found.index, table["occasion"].dtype)
+            cells.append(found.assign(occasion=occasion, **{"class": done}))
     if not misses:
         return None
     sample = f", for {table['student'].nunique()} of the students" * (len(everyone) > MOST_STUDENTS)
@@ -104,13 +105,13 @@ def _on_concepts(cells: pd.DataFrame, span: str) -> Errors:
 
     def beside(rival: str) -> str:
         gain, gains = rmse[rival] - rmse["mastery"], resampled[rival] - resampled["mastery"]
-        verb = against(gain, gains, cells["student"].nunique())
-        return f"{verb} the {ON_CONCEPTS[rival].lower()} ({100 * rmse[rival]:.1f})"
+        name = f"the {ON_CONCEPTS[rival].lower()} ({100 * rmse[rival]:.1f})"
+        return against(name, gain, gains, cells["student"].nunique())
 
     sentence = (
         f"Over {span}, mastery missed a student’s next few marks on a concept by about "
         f"{100 * rmse['mastery']:.1f} points (RMSE), much of which is luck. The model "
-        f"{beside('additive')}, and {beside('average')}."
+        f"{beside('additive')}. It {beside('average')}."
     )
     model, additive = (later_marks.order(cells, column) for column in ("mastery", "additive"))
     if np.isfinite([model, additive]).all():
@@ -118,11 +119,10 @@ def _on_concepts(cells: pd.DataFrame, span: str) -> Errors:
             f" Its order of classmates correlates {model:z.2f} with those marks, and the "
             f"baseline’s {additive:z.2f}."
         )
-    rows = {
-        title: {name: later_marks.rmse(own, column) for column, name in ON_CONCEPTS.items()}
-        for title, own in cells.groupby("occasion", sort=False)
-    }
-    return Errors(pd.DataFrame.from_dict(rows, orient="index"), sentence)
+    by_assessment = cells.groupby("occasion").apply(
+        lambda own: pd.Series({name: later_marks.rmse(own, c) for c, name in ON_CONCEPTS.items()})
+    )
+    return Errors(by_assessment, sentence)
 
 
 def _on_totals(misses: pd.DataFrame, span: str) -> Errors:
@@ -130,10 +130,11 @@ def _on_totals(misses: pd.DataFrame, span: str) -> Errors:
     rival = mean[[PLAIN, DECAYING]].idxmin()
     gains = (misses[rival] - misses[MODEL]).groupby("student").mean().to_numpy()
     resampled = np.random.default_rng(0).choice(gains, (RESAMPLES, len(gains))).mean(axis=1)
+    standing = against(f"the {rival.lower()}", mean[rival] - mean[MODEL], resampled, len(gains))
     model, plain, decaying = (f"{100 * miss:.1f}" for miss in mean)
     sentence = (
         f"Over {span}, the model missed a student’s total by {model} points on average, the plain "
         f"average by {plain} and the decaying average by {decaying}. The model "
-        f"{against(mean[rival] - mean[MODEL], resampled, len(gains))} the {rival.lower()}."
+        f"{standing}."
     )
     return Errors(misses.groupby("occasion").mean(), sentence)
