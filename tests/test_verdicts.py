@@ -285,3 +285,15 @@ def test_one_three_mark_question_is_too_little_for_a_verdict():
     answers = quizzes([0.2], questions=3).groupby("student", as_index=False)["score"].mean()
     judged = surveyed(answers.assign(item="Q6", points=3.0))[0]
     assert set(judged["verdict"]) == {Verdict.UNSURE}
+
+
+@given(answers=any_answers())
+def test_any_assessed_cell_can_be_put_in_words(answers):
+    tracer = make_tracer().fit(answers)
+    cells = surveyed(answers)[0].query("answers > 0")
+    for _, cell in cells.iloc[[0, -1]].iterrows():
+        why = explain(tracer, answers, cell["student"], cell["concept"])
+        story, trust = tell(why, "Ann", 0.7), trust_sentence(cell, why.board)
+        said = [marks_so_far(cell), grounds(cell, BAR), diagnosis(cell), story.gap, *story.reasons]
+        assert "nan" not in " ".join(said)
+        assert trust.startswith("Not yet") == (cell["verdict"] == Verdict.UNSURE)
