@@ -28,7 +28,7 @@ QUIZZES, STUDENTS, CONCEPTS = 6, 30, 6
 DOING_WELL = 1.0
 """Added to every ability, so that a class with nothing planted meets the standard."""
 WRONG_KEY, OLD_QUESTION = "Quiz 6 Q18", "Quiz 2 Q5"
-FIRST_SEED = 3000
+FIRST_SEED = 5000
 """Rules are tuned and tested on lower seeds."""
 
 

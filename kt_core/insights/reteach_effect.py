@@ -27,6 +27,8 @@ PAPER_ERROR = 0.25
 """As a share of a change in difficulty: how differently it may fall on weak and strong students."""
 GUESSING = 1 / 3
 """The most that is put down to guessing."""
+PICKING_BIAS = 0.03
+"""How far `levels_before` can put the lowest too low, where a class differs by luck alone."""
 DAY_ERROR = 0.05
 """How far a whole group's score on the same questions may move from one day to another."""
 SUREST, LEAST_LUCK = 0.02, 1e-4
@@ -138,7 +140,7 @@ def beside_classmates(later: pd.DataFrame, start: pd.DataFrame) -> Effect | None
     guessed = expit(level).clip(upper=GUESSING)
     guess_margin = reach * np.sqrt(sampling_variance(guessed, retaught) + start_variance)
     scored, expected = score[retaught].mean(), without[retaught].mean()
-    most = max(expected + margin, guessed[retaught].mean() + guess_margin)
+    most = max(expected + margin, guessed[retaught].mean() + guess_margin) + PICKING_BIAS
     return Effect(scored, expected, *_held(scored - most, scored - expected + margin))
 
 
