@@ -47,14 +47,22 @@ def parser() -> argparse.ArgumentParser:
 
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument(
-        "files", type=Path, nargs="+", metavar="FILE", help="one class's gradebooks"
+        "files", type=Path, nargs="+", metavar="FILE", help="gradebooks, and any table of tags"
     )
-    reading.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook to read")
+    reading.add_argument("--sheet", metavar="NAME", help="read only this sheet of a workbook")
+    reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250")
+    reading.add_argument("--tags", type=Path, metavar="FILE", help="questions and their concepts")
+    reading.add_argument(
+        "--far-dates", choices=["keep", "correct"], help="for a year that looks mistyped"
+    )
     reading.add_argument(
         "--scale", action="append", metavar="WORD=PERCENT", help="such as A=95; repeat it"
     )
     reading.add_argument(
-        "--column", action="append", metavar="TITLE=ROLE", help="such as Kid=student; repeat it"
+        "--column",
+        action="append",
+        metavar="TITLE=ROLE",
+        help="such as Kid=student, Oral=mark or PP=label; repeat it",
     )
     reading.add_argument(
         "--maxima",
@@ -75,6 +83,7 @@ def parser() -> argparse.ArgumentParser:
     judging = argparse.ArgumentParser(add_help=False, parents=[reading])
     judging.add_argument("--model", default="dynamic-irt", help="default: dynamic-irt")
     judging.add_argument("--as-of", metavar="DATE", help="such as 2026-10-31; default: the last")
+    judging.add_argument("--class", dest="only", metavar="NAME", help="show only this class")
     for flag, default in (("--standard", 70), ("--confidence", 80)):
         judging.add_argument(
             flag, type=float, default=default, metavar="PERCENT", help=f"default: {default}"
@@ -84,7 +93,7 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser("read", parents=[reading], help="print a gradebook's answers as CSV")
     trace = commands.add_parser("trace", parents=[judging], help="print the mastery table as CSV")
     trace.add_argument("--overall", action="store_true", help="add each student's Overall row")
-    report = commands.add_parser("report", parents=[judging], help="write the class plan")
+    report = commands.add_parser("report", parents=[judging], help="write each class's plan")
     report.add_argument("--out", type=Path, required=True, metavar="HTML", help="for the plan")
     report.add_argument("--slips", type=Path, metavar="HTML", help="also write a slip per student")
     report.add_argument("--workbook", type=Path, metavar="XLSX", help="also write mastery")

@@ -5,7 +5,6 @@ Each imports what it alone needs, so that the others start sooner.
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -14,10 +13,18 @@ import pandas as pd
 from dashboard import files
 from kt_core import TRACERS, make_tracer
 from kt_core.answers import display_names, known_by
-from kt_core.gradebooks.export import to_csv
+from kt_core.gradebooks.errors import quoted_list
+from kt_core.gradebooks.export import joined_csv, to_csv
+from kt_core.gradebooks.gradebook import ALWAYS
+from kt_core.gradebooks.titles import numbered
 from kt_core.insights.verdicts import Bar, judge
+from kt_core.records.combining import records_of
 from kt_core.tracers import DEFAULT_TRACER, installed
 from kt_core.tracers.base import MASTERY_COLUMNS, Tracer, without_overall
+from kt_core.wording import file_stem
+
+HTML, XLSX = (".html", ".htm"), (".xlsx",)
+PAGE_BREAK = '<div style="break-after: page"></div>'
 
 
 def run(options: Namespace) -> None:
@@ -42,27 +49,30 @@ def report(options: Namespace) -> None:
     from dashboard.reports.printed import plan_html, slips_html
     from dashboard.reports.tables import mastery_workbook
 
-    wanted: list[tuple[Path | None, tuple[str, ...], Callable[[Outlook], str | bytes]]] = [
-        (options.out, (".html", ".htm"), plan_html),
-        (options.slips, (".html", ".htm"), slips_html),
-        (options.workbook, (".xlsx",), mastery_workbook),
-    ]
-    taken = [path.resolve() for path in options.files]
-    for path, suffixes, _ in wanted:
-        if path and (path.suffix.lower() not in suffixes or path.resolve() in taken):
-            raise ValueError(f"{path} will not do. Give a {suffixes[0]} file of its own.")
-        taken += [path.resolve()] if path else []
+    inputs = [*options.files, *filter(None, [options.tags])]
+    pages = [(p, make) for p, make in ((options.out, plan_html), (options.slips, slips_html)) if p]
+    outputs = [(path, HTML) for path, _ in pages]
+    files.check_outputs(outputs + [(options.workbook, XLSX)] * bool(options.workbook), inputs)
 
     tracer, bar, as_of = _settings(options)
-    classroom = Classroom(files.records_in(options.files, options, _say))
-    _check_dates(classroom.table, as_of)
-    cutoff = Cutoff(as_of and pd.Timestamp(as_of))
-    known = classroom.at(cutoff).table
-    analysis = Analysis(options.model, tracer.fit(known), known, cutoff.day)
-    now = Outlook(options.files[0].stem, classroom, analysis, bar)
-    for path, _, make in wanted:
-        if path:
-            files.write(path, make(now))
+    known = _known(files.combined_answers(options.files, options, _say), as_of)
+    classes = files.classes_in(known, options.only)
+    workbooks = _workbook_paths(options.workbook, list(classes))
+    files.check_outputs([(path, XLSX) for path in workbooks], inputs)
+    tracer.fit(known)
+    cutoff, outlooks = Cutoff(as_of and pd.Timestamp(as_of)), []
+    for name, answers in classes.items():
+        classroom = Classroom(records_of(answers))
+        analysis = Analysis(options.model, tracer, classroom.at(cutoff).table, cutoff.day)
+        outlooks.append(Outlook(name or options.files[0].stem, classroom, analysis, bar))
+    for path, make in pages:
+        files.write(path, _one_after_another([make(now) for now in outlooks]))
+    for path, now in zip(workbooks, outlooks, strict=False):
+        files.write(path, mastery_workbook(now))
+    if len(classes) > 1:
+        _say(f"Wrote a plan for each of {quoted_list(classes)} in {options.out}.")
+        if workbooks:
+            _say(f"Wrote a workbook for each: {', '.join(map(str, workbooks))}.")
 
 
 def compare(options: Namespace) -> None:
@@ -90,40 +100,63 @@ def compare(options: Namespace) -> None:
     _print(comparison.table.round(4).reset_index())
 
 
-def _mastery(paths: list[Path], options: Namespace, say: files.Say) -> pd.DataFrame:
+def _mastery(paths: list[Path], options: Namespace, say: files.Say, **more: str) -> pd.DataFrame:
     tracer, bar, as_of = _settings(options)
     answers = files.answers_in(paths, options, say, compact=True)
-    _check_dates(answers, as_of)
-    known = answers[known_by(answers, as_of)] if as_of else answers
+    known = _known(answers, as_of)
     judged = judge(tracer.fit(known).standing(answers, as_of), bar)
     table = (judged if options.overall else without_overall(judged))[[*MASTERY_COLUMNS, "verdict"]]
-    return table.assign(name=table["student"].map(display_names(answers))).round(6)
+    table = table.assign(name=table["student"].map(display_names(answers)), **more).round(6)
+    # A student's class is that of their last answer by the date, or else of their first after it.
+    for column in answers.columns.difference([*ALWAYS, "topics", "response"], sort=False):
+        first = answers.groupby("student", observed=True)[column].first().astype("str")
+        last = known.groupby("student", observed=True)[column].last().astype("str")
+        table[column] = table["student"].astype("str").map(dict(first) | dict(last))
+    if options.only is not None:
+        table = table[
+            table["student"].isin(files.classes_in(known, options.only)[options.only]["student"])
+        ]
+    return table
+
+
+def _workbook_paths(path: Path | None, classes: list[str]) -> list[Path]:
+    """With several classes, each has a file whose name ends in its own."""
+    if not path or len(classes) == 1:
+        return [path] if path else []
+    stems = numbered(pd.Series([file_stem(name) for name in classes]))
+    return [path.with_stem(f"{path.stem}-{stem}") for stem in stems]
+
+
+def _one_after_another(documents: list[str]) -> str:
+    """One HTML document, in which each of these starts a page."""
+    head, _, _ = documents[0].partition("<body>")
+    bodies = (text.partition("<body>")[2].rpartition("</body>")[0] for text in documents)
+    return f"{head}<body>{PAGE_BREAK.join(bodies)}</body>\n</html>\n"
 
 
 def _trace_folder(paths: list[Path], options: Namespace) -> None:
-    """Each file is a class of its own."""
+    """Each file is traced on its own."""
     from joblib import Parallel, cpu_count, delayed
     from tqdm import tqdm
 
     _settings(options)
     workers = Parallel(min(cpu_count(), len(paths)), return_as="generator")
     results = workers(delayed(_trace_one)(path, options) for path in paths)
-    traced = 0
+    tables = []
     for table, notes in tqdm(results, total=len(paths), unit="file", disable=None, leave=False):
         for note in notes:
             tqdm.write(note, file=sys.stderr)
-        if table:
-            sys.stdout.buffer.write((table.partition("\n")[2] if traced else table).encode())
-            traced += 1
-    if traced < len(paths):
-        raise ValueError(f"{len(paths) - traced} of {len(paths)} files could not be traced.")
+        tables += [table] if table else []
+    sys.stdout.buffer.write(joined_csv(tables).encode())
+    if len(tables) < len(paths):
+        raise ValueError(f"{len(paths) - len(tables)} of {len(paths)} files could not be traced.")
 
 
 def _trace_one(path: Path, options: Namespace) -> tuple[str, list[str]]:
     """The table as CSV, which is empty if the file failed, and what to say of it."""
     notes: list[str] = []
     try:
-        table = to_csv(_mastery([path], options, notes.append).assign(file=path.name))
+        table = to_csv(_mastery([path], options, notes.append, file=path.name))
     except Exception as error:
         table, notes = "", [f"Not traced. {error}"]
     return table, [f"{path.name}: {note}" for note in notes]
@@ -145,11 +178,14 @@ def _settings(options: Namespace) -> tuple[Tracer, Bar, date | None]:
     return tracer, bar, _date(options.as_of)
 
 
-def _check_dates(answers: pd.DataFrame, as_of: date | None) -> None:
-    if as_of and answers["time"].isna().all():
+def _known(answers: pd.DataFrame, as_of: date | None) -> pd.DataFrame:
+    if not as_of:
+        return answers
+    if answers["time"].isna().all():
         raise ValueError("--as-of needs dates, and this file has none.")
-    if as_of and not known_by(answers, as_of).any():
+    if not (known := known_by(answers, as_of)).any():
         raise ValueError(f"There are no marks by {as_of}.")
+    return answers[known]
 
 
 def _date(text: str | None) -> date | None:

@@ -20,7 +20,7 @@ st.write(
     "stay on this computer."
 )
 uploads = st.file_uploader(
-    "Your gradebook: one or more files for one class",
+    "Your gradebook: one or more files",
     type=SUFFIXES,
     accept_multiple_files=True,
 )

@@ -15,10 +15,18 @@ import traceback
 import zipfile
 from collections import Counter
 from pathlib import Path
+from textwrap import dedent
 
+import test_column_roles
+import test_departments
+import test_exports
+import test_workbooks
 from builders import SAMPLES, merged
+from spreadsheets import DEPARTMENT, workbook
 
 from kt_core import GradebookError, make_tracer, read_gradebook
+from kt_core.gradebooks.labels import Role
+from kt_core.records.combining import combine
 
 MOST_BYTES, MOST_SECONDS = 6 * 2**30, 10
 CELLS = [
@@ -40,8 +48,35 @@ CELLS = [
         "=1",
         "🙂",
     ),
+    *("Key", "B", "Class", "9A", "Topic", "Skill", "NA", "2.6E+16", "1773650000", "2062-09-07"),
+    *("Q1 Max", "Points", "Q1 [4]", "Quiz %", "Date:", "TRUE", "Quiz 31/02/2026", "#FORMULA"),
     *("Q1", "Q1 /0", "Q1 (10)", "x" * 5000, "\u200b", "ß", "İ"),
 ]
+
+
+OPTIONS = [{}, {"maxima": "highest", "day_first": True, "far_dates": "correct"}]
+OPTIONS.append(OPTIONS[1] | {"columns": {"*": "mark"}})
+
+
+def layouts():
+    """The sample files, the tests' own, and workbooks that are given as the text of each sheet."""
+    texts = [text for text, _ in test_exports.QUIRKS.values()]
+    texts += [*test_column_roles.MAXIMA.values(), *test_departments.KEYED.values()]
+    looks = (test_workbooks.looks_in_xlsx, test_workbooks.looks_in_xls, test_workbooks.looks_in_ods)
+    matrix = [{"A": test_departments.MATRIX, "B": tags} for tags in test_departments.TAGS.values()]
+    return [
+        *(path.read_bytes() for path in sorted(SAMPLES.iterdir()) if path.suffix != ".json"),
+        *(dedent(text).strip().encode() for text in texts),
+        *[test_workbooks.saved(make()) for make in looks] * 3,
+        *[DEPARTMENT, DEPARTMENT | {"Spring": DEPARTMENT["9A"]}] * 8,
+        *matrix * 2,
+    ]
+
+
+def with_roles_changed(data, options, chance):
+    """Any column given any role, as the preview allows."""
+    names = [column.name for column in read_gradebook(data, **options).columns]
+    return options | {"columns": {chance.choice(names): chance.choice(list(Role)) for _ in "ab"}}
 
 
 def damaged_text(data, chance):
@@ -68,6 +103,10 @@ def damaged_text(data, chance):
 
 
 def damaged(data, chance):
+    if isinstance(data, dict):
+        name = chance.choice(list(data))
+        text = damaged_text(data[name].encode(), chance).decode()
+        return workbook(data | {name: re.sub('[\0"]', "", text)})
     if chance.random() < 0.1:
         at = chance.randrange(len(data))
         return (
@@ -76,7 +115,9 @@ def damaged(data, chance):
     if not data.startswith(b"PK"):
         return damaged_text(data, chance)
     source = zipfile.ZipFile(io.BytesIO(data))
-    victim = chance.choice([name for name in source.namelist() if name.startswith("xl/")])
+    victim = chance.choice(
+        [name for name in source.namelist() if name.startswith(("xl/", "content"))]
+    )
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name in source.namelist():
             part = source.read(name)
@@ -94,6 +135,8 @@ def check(data, options):
     assert mastery["mastery"].between(0, 1).all(), "mastery is no share"
     once = merged(gradebook).records
     assert merged(gradebook, records=once).records.answers().equals(once.answers()), "twice differs"
+    combined, _ = combine([gradebook, gradebook])
+    assert combined["score"].between(0, 1).all(), "combining loses marks"
 
 
 def too_slow(*_):
@@ -102,7 +145,7 @@ def too_slow(*_):
 
 if __name__ == "__main__":
     chance, end = random.Random(sys.argv[1]), time.monotonic() + float(sys.argv[2])
-    samples = [p.read_bytes() for p in sorted(SAMPLES.iterdir()) if p.suffix != ".json"]
+    samples = layouts()
     check((SAMPLES / "zipgrade.csv").read_bytes(), {})
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     signal.signal(signal.SIGALRM, too_slow)
@@ -111,7 +154,10 @@ if __name__ == "__main__":
         data = damaged(chance.choice(samples), chance)
         signal.alarm(MOST_SECONDS)
         try:
-            check(data, chance.choice([{}, {"maxima": "highest", "day_first": True}]))
+            options = chance.choice(OPTIONS)
+            if chance.random() < 0.3:
+                options = with_roles_changed(data, options, chance)
+            check(data, options)
             outcomes["read"] += 1
         except GradebookError:
             outcomes["refused"] += 1
@@ -122,7 +168,7 @@ if __name__ == "__main__":
             kind = f"{type(error).__name__} {Path(ours[-1].filename).stem} {ours[-1].lineno}"
             if not outcomes[kind]:
                 Path(kind).write_bytes(data)
-                print(kind, str(error)[:200], flush=True)
+                print(kind, str(error)[:200], options, flush=True)
             outcomes[kind] += 1
     signal.alarm(0)
     print(outcomes)

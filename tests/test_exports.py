@@ -183,6 +183,148 @@ QUIRKS = {
         """,
         [("Ann Lee", "Q1 (A)", 1.0), ("Bo Roy", "Q1 (B)", 0.5)],
     ),
+    "Microsoft Teams: nobody has full marks, and one piece has no points": (
+        """
+        First Name,Last Name,Email Address,Volcanoes,Points,Feedback,Survey,Points,Feedback,Rivers,Points,Feedback
+        Ann,Lee,a@school.example,3,4,7,,,,,10,
+        Bo,Roy,b@school.example,1,4,,,0,,5,10,Good
+        """,
+        [("Ann Lee", "Volcanoes", 0.75), ("Bo Roy", "Rivers", 0.5), ("Bo Roy", "Volcanoes", 0.25)],
+    ),
+    "Canvas New Quizzes: a question that was not drawn": (
+        """
+        Name,ID,SISID,Submitted,Attempt,ItemID,ItemType,Add,EarnedPoints,Status,ItemID,ItemType,Halve,EarnedPoints,Status,NumberOfCorrect,PointsPossible,OverallScore
+        Ann,7,,2026-09-10 14:00:00 UTC,1,51,choice,4,1.0,Graded,52,choice,,0.0,Not Attempted,1,1.0,1.0
+        Bo,8,,2026-09-10 14:00:00 UTC,1,51,choice,,0.0,Not Attempted,52,choice,3,0.0,Graded,0,1.0,0.0
+        """,
+        [("Ann", "Add", 1.0), ("Bo", "Halve", 0.0)],
+    ),
+    "Edpuzzle: unopened work, and the teacher's own row": (
+        """
+        Role,Last name,First name,Username,Grade (out of 100),Correct answers (out of 4),Video watched (%),Time turned in
+        Student,Lee,Ann,ann,75,3,100,2026-02-17 14:05:10
+        Student,Roy,Bo,bo,,0,0,
+        Teacher,Poe,Cy,cy,100,4,100,2026-02-16 09:00:00
+        """,
+        [("Ann Lee", "Grade", 0.75)],
+    ),
+    "Edpuzzle: a gradebook in percent": (
+        """
+        Last name,First name,Username,Edpuzzle: Tides
+        Lee,Ann,ann,8
+        """,
+        [("Ann Lee", "Tides", 0.08)],
+    ),
+    "PowerSchool: the maximum is on a line above": (
+        """
+        Class:,Maths 9,
+        Assignment Name:,Surds,
+        Points Possible:,20.0,
+        Score Type:,POINTS,
+        Student Num,Student Name,Score
+        30810,Ann Lee,17
+        """,
+        [("Ann Lee", "Surds", 0.85)],
+    ),
+    "PowerSchool: scores in percent": (
+        """
+        Assignment Name:,Surds,
+        Points Possible:,20.0,
+        Score Type:,PERCENT,
+        Student Num,Student Name,Score
+        30810,Ann Lee,17
+        """,
+        [("Ann Lee", "Surds", 0.17)],
+    ),
+    "Quizizz: the score is a game's points": (
+        """
+        Rank,First Name,Last Name,Attempt #,Score,Correct,Incorrect,Unattempted
+        1,Ann,Lee,1,1740,2,1,1
+        """,
+        [("Ann Lee", "Score", 0.5)],
+    ),
+    "Khan Academy: videos are not scored, and dates have no year": (
+        """
+        Assignment Name,Student Name,Score Best Ever,Points Possible,Number Of Attempts,Due Date,Assignment Type
+        Slope,Ann Lee,3,4,2,"Mar 16th, 11:59PM",Exercise
+        Intro,Ann Lee,1,1,1,"Mar 16th, 11:59PM",Video
+        """,
+        [("Ann Lee", "Slope", 0.75)],
+    ),
+    "OneRoster: exempt work has a score of 0": (
+        """
+        sourcedId,status,lineItemSourcedId,studentSourcedId,scoreStatus,score,scoreDate
+        r1,active,li1,u1,fully graded,1,2026-03-16
+        r2,active,li2,u1,exempt,0,2026-03-16
+        """,
+        [("", "li1", 1.0)],
+    ),
+    "WeBWorK: a problem's status is a share": (
+        """
+        SET NAME,,,,,,Limits,,Limits
+        PROB NUMBER,,,,,,1,1,
+        PROB VALUE,,,,,,2,,2
+        STUDENT ID,login ID,LAST NAME,FIRST NAME,SECTION,RECITATION,STATUS,#corr,total
+        9100,ann,Lee,Ann,01,,0.5,3,1
+        """,
+        [("Ann Lee", "Limits 1", 0.5)],
+    ),
+    "WeBWorK: totals are marks": (
+        """
+        SET NAME,,,,,,Limits,,summary
+        PROB NUMBER,,,,,,,,
+        PROB VALUE,,,,,,4,,4
+        STUDENT ID,login ID,LAST NAME,FIRST NAME,SECTION,RECITATION,total,index,total
+        9100,ann,Lee,Ann,01,,1,0.7,1
+        """,
+        [("Ann Lee", "Limits", 0.25)],
+    ),
+    "Moodle responses: typed answers are not marks": (
+        """
+        Surname,First name,Email address,Grade/4.00,Response 1,Response 2
+        Lee,Ann,a@school.example,3.00,1,0.5
+        """,
+        [("Ann Lee", "Grade", 0.75)],
+    ),
+    "Moodle grader: work that starts with Total, and attendance": (
+        """
+        First name,Last name,Email address,Total internal reflection (Percentage),Attendance: Lectures (Percentage),Optics total (Percentage),Course total (Percentage)
+        Ann,Lee,a@school.example,75.00 %,90.00 %,75.00 %,80.00 %
+        """,
+        [("Ann Lee", "Total internal reflection", 0.75)],
+    ),
+    "Moodle grader: Spanish totals": (
+        """
+        Nombre,Apellido(s),Dirección de correo,Tarea: Luz (Porcentaje),Total Óptica (Porcentaje),Total del curso (Porcentaje)
+        Ann,Lee,a@school.example,75.00 %,75.00 %,75.00 %
+        """,
+        [("Ann Lee", "Luz", 0.75)],
+    ),
+    "Moodle quiz: saved through R, with NA for every blank": (
+        """
+        Surname,First name,Email address,Grade/2.00,Q. 1 /2.00
+        Lee,Ann,NA,2.00,2.00
+        Li,Na,NA,1.00,1.00
+        Overall average,NA,NA,1.50,1.50
+        """,
+        [("Ann Lee", "Q. 1", 1.0), ("Na Li", "Q. 1", 0.5)],
+    ),
+    "Canvas: attendance is not work": (
+        """
+        Student,ID,SIS Login ID,Roll Call Attendance (1),Quiz (2)
+        Points Possible,,,100,4
+        Ann,7,ann,90,3
+        """,
+        [("Ann", "Quiz", 0.75)],
+    ),
+    "Gradescope: one question, with its rubric": (
+        """
+        Assignment Submission ID,Question Submission ID,Name,SID,Email,Score,Labelled axes
+        1,2,Ann,,a@school.example,0.5,true
+        Point Values,,,,1.0,1.0,0.0
+        """,
+        [("Ann", "Score", 0.5)],
+    ),
     "Kahoot: entities and a poll": (
         """
         Question Number,Question,Player,Correct / Incorrect,Correct,Score (points)

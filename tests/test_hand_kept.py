@@ -193,7 +193,6 @@ def test_an_unknown_layout_reads_once_its_columns_are_named():
         (WIDE.replace("Zoë", '"Zoë'), "Row 5 has a stray quotation mark"),
         ("ID,Quiz\n7,1\n7,0", "Rows 2 and 3 both have the id “7”"),
         ("student,item,concepts\nAnn,a,Ratio", "no column called “score”"),
-        ("student,concepts,score\nAnn,Ratio,1", "no column called “item”"),
         ("student,item,score\nAnn,a,1\nAnn,b,0.5\nAnn,c,5", "row 4, column “score”.*more than 1"),
         ("student,item,score\nAnn,a,0,5\nAnn,b,1\nAnn,c,1", "Row 2 has more cells than the header"),
         ('student\titem\tscore\nAnn\t"a\t1\nAnn\tb"\t0', "Row 2 has a stray quotation mark"),

@@ -9,7 +9,8 @@ from kt_core import read_gradebook
 from kt_core.gradebooks.export import to_csv
 from kt_core.gradebooks.sheets import File
 from kt_core.records import edits
-from kt_core.records.importing import Differing, combine
+from kt_core.records.combining import combine
+from kt_core.records.importing import Differing
 from kt_core.records.suggestions import round_maximum, suggested_maxima, suggested_share
 
 WEEK_1 = "Name,Quiz 1 /10\nAnn Lee,4\nBo Roy,0\nCy Fox,9"
@@ -178,8 +179,8 @@ def test_the_teacher_orders_and_dates_undated_work():
 
 
 def test_several_files_combine_without_guessing_at_people():
-    records, notes = combine([read(WEEK_1), read("Name,B\nAnn,1\nBo Roy,0")])
-    assert len(records.students) == 4
+    answers, notes = combine([read(WEEK_1), read("Name,B\nAnn,1\nBo Roy,0")])
+    assert answers["student"].nunique() == 4
     assert notes == ["Kept Ann apart from Ann Lee."]
 
 

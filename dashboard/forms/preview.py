@@ -5,7 +5,10 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from dashboard.forms.columns import show_columns
 from dashboard.forms.reading import Reading
+from kt_core.gradebooks.errors import quoted_list
+from kt_core.gradebooks.gradebook import ALWAYS
 from kt_core.records.erasure import Erased
 from kt_core.records.importing import Choices, Differing, Import, import_gradebook
 from kt_core.records.tables import Records
@@ -14,25 +17,33 @@ from kt_core.wording import count
 SAMPLE_ROWS = 200
 MOST_DOUBTS = 60
 SOMEONE_NEW = 0
+UNSAVED = {"topics": "topics", "response": "chosen options"}
 PERCENT = st.column_config.NumberColumn(format="percent")
 
 
 def preview(reading: Reading, records: Records, erased: Erased) -> tuple[Choices, Import]:
     gradebook, key = reading.gradebook, reading.key
     answers = gradebook.answers
-    sheet = f", sheet “{gradebook.sheet}”" if gradebook.sheet else ""
+    sheet = f", from {quoted_list(gradebook.sheets)}" if gradebook.sheets else ""
     st.text(
         f"Read as: {gradebook.format}{sheet}. {count(len(answers), 'mark')} for "
         f"{count(answers['student'].nunique(), 'student')} on "
         f"{count(answers['item'].nunique(), 'question')}."
     )
-    st.text("\n".join(f"•  {note}" for note in gradebook.notes) or "Nothing was left out.")
+    notes = list(gradebook.notes)
+    if unsaved := [
+        UNSAVED.get(name, f"“{name}”") for name in answers.columns[len(ALWAYS) :] if name != "class"
+    ]:
+        notes.append(f"Read, but not saved with the class: {', '.join(unsaved)}.")
+    st.text("\n".join(f"•  {note}" for note in notes) or "Nothing was left out.")
+    show_columns(gradebook.columns, key)
     with st.expander("The first marks, as read"):
         sample = answers.head(SAMPLE_ROWS).replace("", None).dropna(axis=1, how="all")
         st.dataframe(sample, column_config={"score": PERCENT}, hide_index=True, height=220)
 
+    key += f" {gradebook.classes}"
     result = import_gradebook(records, gradebook, erased=erased)
-    choices = _ask_about_people(reading, records, result)
+    choices = _ask_about_people(reading._replace(key=key), records, result)
     if choices != Choices():
         result = import_gradebook(records, gradebook, choices, erased)
     if gradebook.title:

@@ -7,26 +7,40 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard import caches, session
 from dashboard.forms.preview import changes, preview
-from dashboard.forms.reading import ask_and_read, likeliest_class
+from dashboard.forms.reading import Reading, ask_and_read, holds_only_tags, likeliest_class
 from dashboard.forms.schedule import ask_schedule
 from dashboard.store import ClassInfo, Store
+from dashboard.widgets import literal
+from kt_core.gradebooks.sheets import File
 from kt_core.gradebooks.titles import unused_name
 from kt_core.records.edits import set_schedule, undated
 from kt_core.records.importing import import_gradebook
 from kt_core.records.tables import Records
+from kt_core.wording import count
 
 NEW_CLASS = 0
+TOGETHER = " together"
+"""No class has this name, since cells are trimmed."""
 
 
 def import_files(uploads: list[UploadedFile]) -> None:
     store = Store()
-    target = _ask_class(store.classes(), uploads[0])
+    uploads, tags = _without_tags(uploads)
+    # Which of a file's classes to save is asked first, but is known only once the file is read.
+    first_question, part = st.container(), st.session_state.get(f"part {uploads[0].file_id}")
+    target = _ask_class(store.classes(), uploads[0], None if part == TOGETHER else part)
     before = caches.classroom_of(target).records if isinstance(target, ClassInfo) else Records()
     records, erased, steps = before, store.erased(), []
     for upload in uploads:
         with st.container(border=True):
             st.text(upload.name)
-            if reading := ask_and_read(upload, records):
+            reading = ask_and_read(upload, records, tags)
+            if reading and len(reading.gradebook.classes) > 1:
+                with first_question:
+                    reading = _one_class(
+                        reading, upload.name, part if upload != uploads[0] else None
+                    )
+            if reading:
                 choices, result = preview(reading, records, erased)
                 steps.append((reading, choices, result))
                 records = result.records
@@ -64,17 +78,45 @@ def import_files(uploads: list[UploadedFile]) -> None:
         session.done(" ".join(changes(result) for _, _, result in steps), "week")
 
 
-def _ask_class(classes: list[ClassInfo], upload: UploadedFile) -> ClassInfo | str:
+def _without_tags(uploads: list[UploadedFile]) -> tuple[list[UploadedFile], File | None]:
+    """The gradebooks, and any table of tags that came with them."""
+    tags = next(filter(holds_only_tags, uploads), None) if len(uploads) > 1 else None
+    return [u for u in uploads if u is not tags], File(tags.name, tags.getvalue()) if tags else None
+
+
+def _one_class(reading: Reading, file_name: str, usual: str | None) -> Reading | None:
+    """The reading, cut down to the class that the teacher chooses. None until they have."""
+    gradebook = reading.gradebook
+    sizes = gradebook.answers.groupby("class", sort=False)["student"].nunique()
+    names = {name: f"{name} ({count(size, 'student')})" for name, size in sizes.items()}
+    names[TOGETHER] = "All of them together, as one class"
+    part = st.selectbox(
+        f"**{literal(file_name)} has {len(sizes)} classes. Which do you want to save?**",
+        names,
+        list(names).index(usual) if usual in names else None,
+        names.__getitem__,
+        key=f"part {reading.key}{f' {usual}' * bool(usual)}",
+        placeholder="Choose a class",
+    )
+    if part is None:
+        st.text(
+            f"Found {', '.join(sizes.index)}. Save one, then upload the file again for the next."
+        )
+        return None
+    return reading if part == TOGETHER else reading._replace(gradebook=gradebook.only(part))
+
+
+def _ask_class(classes: list[ClassInfo], upload: UploadedFile, part: str | None) -> ClassInfo | str:
     """A class, or the name for a new one. Empty if that name will not do."""
     real = {info.id: info for info in classes if not info.simulated}
     with st.container(horizontal=True):
         if real:
             names = {info.id: info.name for info in real.values()} | {NEW_CLASS: "A new class"}
-            index = list(names).index(likeliest_class(upload, list(real)) or NEW_CLASS)
+            index = list(names).index(likeliest_class(upload, list(real), part) or NEW_CLASS)
             if chosen := st.selectbox("Add to", names, index, names.__getitem__):
                 return real[chosen]
         taken = [info.name for info in classes]
-        suggestion = unused_name(PurePath(upload.name).stem, taken)
+        suggestion = unused_name(part or PurePath(upload.name).stem, taken)
         name = st.text_input("Name of the class", suggestion, max_chars=80).strip()
     if name and name not in taken:
         return name

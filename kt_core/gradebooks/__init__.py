@@ -2,9 +2,11 @@
 
 from kt_core.gradebooks.errors import (
     DateOrderNeeded,
+    FarDate,
     GradebookError,
     LayoutNeeded,
     MaximaNeeded,
+    RolesNeeded,
     ScaleNeeded,
 )
 from kt_core.gradebooks.gradebook import Gradebook
@@ -12,10 +14,12 @@ from kt_core.gradebooks.reader import read_gradebook
 
 __all__ = [
     "DateOrderNeeded",
+    "FarDate",
     "Gradebook",
     "GradebookError",
     "LayoutNeeded",
     "MaximaNeeded",
+    "RolesNeeded",
     "ScaleNeeded",
     "read_gradebook",
 ]

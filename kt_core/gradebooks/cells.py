@@ -1,7 +1,8 @@
 """A sheet of cells, each of them trimmed text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,14 +18,41 @@ FORMULA_START = "[=+@-]"
 """Spreadsheets run text that starts like this, unless an apostrophe comes first."""
 TOP_ROWS = 60
 SAMPLE_ROWS = 20_000
+UNSAVED_FORMULA = "#FORMULA"
+"""Stands in a cell whose formula was saved without its result."""
+
+Cell = tuple[int, int]
+"""A row and a column."""
+
+
+@dataclass
+class Looks:
+    """How a workbook shows a sheet, beyond the values in its cells."""
+
+    percent: list[Cell] = field(default_factory=list)
+    unsaved: list[Cell] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merges: list[tuple[Cell, Cell]] = field(default_factory=list)
+    """The first and last cell of each."""
 
 
 class Sheet:
     """Rows and columns count from 0, and keep the places that they have in the file."""
 
-    def __init__(self, columns: Sequence[pa.ChunkedArray], name: str = "") -> None:
+    def __init__(
+        self,
+        columns: Sequence[pa.ChunkedArray],
+        name: str = "",
+        *,
+        looks: Looks | None = None,
+        encoding: str = "",
+    ) -> None:
         check(len(columns), MOST_COLUMNS, "columns")
         self.name, self.width = name, len(columns)
+        self.looks = looks or Looks()
+        self.encoding = encoding
+        """That of a text file which is not in Unicode."""
         self.height = len(columns[0]) if columns else 0
         self._raw = list(columns)
         self._columns: dict[int, Texts] = {}
@@ -54,6 +82,27 @@ class Sheet:
     def top(self) -> list[list[str]]:
         return self.rows(np.arange(min(self.height, TOP_ROWS)))
 
+    def spread(self, row: int) -> list[str]:
+        """A row of headings, in which a cell merged across columns heads each of them."""
+        cells = list(self.top[row] if row < TOP_ROWS else self.rows(np.array([row]))[0])
+        for (top, left), (_, right) in self.looks.merges:
+            if top == row and 0 < left < self.width:
+                cells[left : right + 1] = [cells[left]] * len(cells[left : right + 1])
+        return cells
+
+    def fill_down(self, below: int, but: Collection[int]) -> None:
+        """Below a row, and outside some columns, a cell merged downwards fills each of its rows."""
+        sources: dict[int, Ints] = {}
+        for (top, left), (bottom, _) in self.looks.merges:
+            if below < top < min(bottom, self.height) and left < self.width and left not in but:
+                if left not in sources:
+                    sources[left] = np.arange(self.height)
+                sources[left][top : bottom + 1] = top
+        for position, source in sources.items():
+            self._raw[position] = self._raw[position].take(source).cast(pa.string())
+            self._columns.pop(position, None)
+            self.__dict__.pop("top", None)
+
 
 def arrow_columns(rows: list[list[str]], width: int) -> list[pa.ChunkedArray]:
     """Short rows are padded with blanks."""
@@ -68,6 +117,10 @@ def column_letter(position: int) -> str:
     """0 is A, and 26 is AA."""
     higher, letter = divmod(position, 26)
     return (column_letter(higher - 1) if higher else "") + chr(ord("A") + letter)
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"{column_letter(column)}{row + 1}"
 
 
 def _compact(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,133 +1,175 @@
-"""Find the columns of marks in a sheet."""
+"""From the roles of a sheet's columns to its pieces of work, with notes on what is left out."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
-from kt_core.gradebooks.cells import column_letter
-from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
-from kt_core.gradebooks.header import Header
-from kt_core.gradebooks.labels import Role
-from kt_core.gradebooks.markbook import markbook_work
-from kt_core.gradebooks.marks import parse_mark, parse_marks
-from kt_core.gradebooks.rows import Rows
-from kt_core.gradebooks.work import FIELDS, Work
-from kt_core.wording import listing
+from kt_core.gradebooks.cells import cell_name, column_letter
+from kt_core.gradebooks.errors import GradebookError, NoMarks, RolesNeeded, quoted, quoted_list
+from kt_core.gradebooks.evidence import Evidence
+from kt_core.gradebooks.labels import SCORES, Role, role_of
+from kt_core.gradebooks.roles import HIDDEN
+from kt_core.gradebooks.titles import assessment_in
+from kt_core.gradebooks.work import FIELDS, RARER_FIELDS, Column, Work
 
 
-def find_work(header: Header, rows: Rows, notes: list[str]) -> list[Work]:
-    per_row = {role: at for role in FIELDS if (at := header.roles.get(role))}
+def find_work(sheet: Evidence, columns: list[Column], notes: list[str]) -> list[Work]:
+    header = sheet.header
+    _refuse_untitled(sheet, columns)
+    if undecided := [column.name for column in columns if column.role is None]:
+        raise RolesNeeded(undecided)
+    per_row = {role: at for role in (*FIELDS, *RARER_FIELDS) if (at := header.roles.get(role))}
     if role := header.score_role:
-        columns = header.roles[role]
-        _note_unused(header, rows, notes)
-        return [Work(columns, header.titles[columns[0]], {}, per_row, percent=role == Role.PERCENT)]
-
-    cells = header.sheet.rows(np.array(list(rows.described.values()), dtype=np.int64))
-    described = dict(zip(rows.described, cells, strict=True))
-    if header.hand_kept:
-        found = markbook_work(header, rows, described, notes)
+        at, scale = header.roles[role], 100 if role == Role.PERCENT else None
+        found = [Work(at, header.titles[at[0]], {}, per_row, scale=scale)]
     else:
-        found = _exported(header, described, notes)
-    found = _without_copies(header, rows, found, notes)
+        roles = {column.position: column.role for column in columns}
+        found = [work for column in columns if (work := _work(sheet, column, roles))]
+        found = _with_facts(sheet, _without_copies(sheet, found, notes))
+        found = [replace(work, sources=per_row | work.sources) for work in found]
+        _refuse_merged_marks(sheet, found)
     if not found:
-        raise LayoutNeeded(
+        raise NoMarks(
             "The file has no column of marks. Give each question or assessment a column of "
             "numbers, as in the template."
         )
-    return [replace(work, sources=per_row | work.sources) for work in found]
+    _note_left_out(sheet, columns, notes)
+    return found[::-1] if header.format.newest_first else found
 
 
-def _exported(header: Header, described: dict[Role, list[str]], notes: list[str]) -> list[Work]:
-    format_, titles = header.format, header.titles
-    used = {column for columns in header.roles.values() for column in columns}
-    found = []
-    for column, heading in enumerate(titles):
-        text = f"{titles[column - 1]}\n{heading}" if format_.paired else heading
-        match = re.fullmatch(format_.marks, text, re.IGNORECASE)
-        if not match or column in used or re.fullmatch(format_.not_marks, text, re.IGNORECASE):
-            continue
-        parts = match.groupdict("")
-        texts = {role: cells[column] for role, cells in described.items()}
-        sources = {}
-        for role, template in format_.beside.items():
-            if beside := header.all_matching(re.escape(template.format(**parts))):
-                sources[role] = [next((at for at in beside if at > column), beside[-1])]
-        if Role.POINTS in format_.beside and Role.POINTS not in sources:
-            continue
-        if Role.POINTS in described and not parse_mark(texts[Role.POINTS]).mark >= 0:
-            continue
-        title = format_.title.format(**parts) or parts.get("number") or parts["key"]
-        own = {
-            Role.ITEM: title,
-            Role.POINTS: parts.get("points"),
-            Role.CONCEPTS: parts.get("concept"),
+def _work(sheet: Evidence, column: Column, roles: dict[int, Role | None]) -> Work | None:
+    at, title = column.position, sheet.titles[column.position] or column.name
+    keyed = column.role == Role.RESPONSE and sheet.is_markbook and sheet.is_keyed(at)
+    if column.role not in SCORES and not keyed:
+        return None
+    assessment = "" if sheet.header.format.one_quiz else assessment_in(title)
+    work = sheet.works.get(at) or Work([at], title, {Role.ITEM: title, Role.ASSESSMENT: assessment})
+    # The caller may have said that a column beside it holds something else.
+    sources = {
+        role: columns
+        for role, columns in work.sources.items()
+        if not sheet.chosen(columns[0]) or roles[columns[0]] == role
+    }
+    texts = work.texts | {Role.ITEM: work.texts[Role.ITEM] or title}
+    if keyed:
+        sources[Role.RESPONSE] = [at]
+    else:
+        texts.pop(Role.KEY, None)
+        sources.pop(Role.KEY, None)
+    in_percent = column.role == Role.PERCENT or (
+        sheet.is_markbook and role_of(title) == Role.PERCENT
+    )
+    scale = work.scale or ((100 if sheet.values[at].highest > 1.5 else 1) if in_percent else None)
+    return replace(work, texts=texts, sources=sources, scale=scale)
+
+
+def _with_facts(sheet: Evidence, found: list[Work]) -> list[Work]:
+    """Lines above the header speak for the work only where it is all one assessment."""
+    facts = dict(sheet.rows.facts)
+    if not facts or len({work.texts[Role.ASSESSMENT] for work in found}) != 1:
+        return found
+    if len(found) > 1:
+        facts.pop(Role.POINTS, None)
+    elif Role.ASSESSMENT in facts and role_of(found[0].heading) in SCORES:
+        found[0].texts |= dict.fromkeys((Role.ITEM, Role.ASSESSMENT), facts[Role.ASSESSMENT])
+    if Role.CONCEPTS not in facts and not any(work.has(Role.CONCEPTS) for work in found):
+        facts[Role.CONCEPTS] = facts.pop(Role.TOPICS, "")
+    for work in found:
+        work.texts |= {
+            role: text
+            for role, text in facts.items()
+            if not work.has(role) and role not in sheet.header.roles and role != Role.KEY
         }
-        texts |= {role: text for role, text in own.items() if text}
-        texts[Role.ASSESSMENT] = "" if format_.one_quiz else title
-        key = f"{format_.name} {parts['key']}" if parts.get("key") else ""
-        found.append(
-            Work([column], text.split("\n")[0], texts, sources, key, bool(parts.get("percent")))
-        )
-        used |= {column, *(at for columns in sources.values() for at in columns)}
-    if others := [quoted(title) for at, title in enumerate(titles) if title and at not in used]:
-        notes.append(f"Left out totals and other columns that are not work: {listing(others)}.")
+        work.scale = 100 if Role.PERCENT in facts else work.scale
     return found
 
 
-def _without_copies(header: Header, rows: Rows, found: list[Work], notes: list[str]) -> list[Work]:
+def _without_copies(sheet: Evidence, found: list[Work], notes: list[str]) -> list[Work]:
     """Work that stands twice, as marks and as percentages, counts once."""
-
-    def marks(work: Work) -> tuple[np.ndarray, bool]:
-        parsed = parse_marks(header.sheet.column(work.columns[0])[rows.body], {})
-        return parsed["mark"].to_numpy(), work.percent or bool(parsed["percent"].any())
-
-    def is_copy(first: Work, second: Work) -> bool:
-        if first.percent != second.percent:
-            return True
-        (raw, raw_is_percent), (copy, copy_is_percent) = marks(first), marks(second)
-        both = np.isfinite(raw + copy)
-        if (
-            raw_is_percent
-            or second.texts.get(Role.POINTS)
-            or not header.hand_kept
-            or not raw[both].any()
-        ):
-            return False
-        ratio = copy[both].sum() / raw[both].sum()
-        scaled = np.allclose(copy[both], ratio * raw[both], atol=0.011 * copy[both].max())
-        return bool(scaled and (copy_is_percent or (both.sum() > 1 and not np.isclose(ratio, 1))))
-
     kept: list[Work] = []
     unpaired: dict[str, list[int]] = {}
     copies = []
     for work in found:
         earlier = unpaired.setdefault(work.texts[Role.ITEM].casefold(), [])
-        twin = next((at for at in earlier if not work.key and is_copy(kept[at], work)), None)
+        twin = next(
+            (at for at in earlier if not work.key and _is_copy(sheet, kept[at], work)), None
+        )
         if twin is None:
             earlier.append(len(kept))
             kept.append(work)
             continue
         earlier.remove(twin)
-        copies.append(quoted(work.texts[Role.ITEM]))
-        raw, percent = (work, kept[twin]) if kept[twin].percent else (kept[twin], work)
-        kept[twin] = raw if raw.texts.get(Role.POINTS) else replace(percent, texts=raw.texts)
+        copies.append(work.texts[Role.ITEM])
+        raw, percent = (work, kept[twin]) if kept[twin].scale else (kept[twin], work)
+        kept[twin] = raw if raw.has(Role.POINTS) else replace(percent, texts=raw.texts)
     if copies:
         notes.append(
-            f"Counted once what stands both as marks and as percentages: {listing(copies)}."
+            f"Counted once what stands both as marks and as percentages: {quoted_list(copies)}."
         )
     return kept
 
 
-def _note_unused(header: Header, rows: Rows, notes: list[str]) -> None:
+def _is_copy(sheet: Evidence, first: Work, second: Work) -> bool:
+    if bool(first.scale) != bool(second.scale):
+        return True
+    if not sheet.is_markbook or first.scale or second.has(Role.POINTS):
+        return False
+    raw, copy = sheet.values[first.columns[0]], sheet.values[second.columns[0]]
+    both = np.isfinite(raw.marks + copy.marks)
+    if raw.has_percentages or not raw.marks[both].sum():
+        return False
+    ours, theirs = raw.marks[both], copy.marks[both]
+    ratio = theirs.sum() / ours.sum()
+    scaled = np.allclose(theirs, ratio * ours, atol=0.011 * theirs.max())
+    return bool(scaled and (copy.has_percentages or (len(ours) > 1 and not np.isclose(ratio, 1))))
+
+
+def _refuse_untitled(sheet: Evidence, columns: list[Column]) -> None:
+    """Cells beyond the titles mean that a comma has split one, and moved the rest along."""
+    header, body = sheet.header, sheet.rows.body
     last = header.sheet.width - 1
-    if not header.titles[last] and not (blank := header.sheet.column(last)[rows.body].blank).all():
+    untitled = header.score_role and not header.titles[last] and not sheet.chosen(last)
+    if untitled and not (blank := header.sheet.column(last)[body].blank).all():
         raise GradebookError(
-            f"Row {rows.body[blank.argmin()] + 1} has more cells than the header: column "
+            f"Row {body[blank.argmin()] + 1} has more cells than the header: column "
             f"{column_letter(last)} has no title. Put quotes around a cell that holds a comma, or "
             "give the column a title."
         )
-    used = {column for columns in header.roles.values() for column in columns}
-    unused = [quoted(title) for at, title in enumerate(header.titles) if title and at not in used]
-    if unused and header.hand_kept:
-        notes.append(f"Did not use the columns {listing(unused)}.")
+    for column in columns if sheet.is_markbook else []:
+        at = column.position
+        if column.role in (None, Role.MARK) and not sheet.titles[at] and not sheet.chosen(at):
+            row = body[np.isfinite(sheet.values[at].marks).argmax()] + 1
+            raise GradebookError(
+                f"Column {column_letter(at)} has a mark in row {row} but no title. Give it one, "
+                "or put quotes around any cell that holds a comma."
+            )
+
+
+def _refuse_merged_marks(sheet: Evidence, found: list[Work]) -> None:
+    body = sheet.rows.body
+    marks = {work.columns[0] for work in found}
+    for (row, left), (_, right) in sheet.header.sheet.looks.merges:
+        spans = left in marks and any(left < at <= right for at in marks) and row in body
+        if spans and sheet.values[left].marks[body.searchsorted(row)] >= 0:
+            raise GradebookError(
+                f"Cells {cell_name(row, left)} to {cell_name(row, right)} are merged, so "
+                f"{quoted(sheet.header.sheet.column(left).at(row))} stands under several pieces "
+                "of work. Unmerge them, and give each its own mark."
+            )
+
+
+def _note_left_out(sheet: Evidence, columns: list[Column], notes: list[str]) -> None:
+    kinds: dict[str, list[str]] = {}
+    for column in columns:
+        if column.could_be_label:
+            kind = "Did not keep these, which could be group labels"
+        elif column.reason == HIDDEN:
+            kind = "Left out hidden columns"
+        elif column.role == Role.TOTAL:
+            kind = "Left out totals and averages"
+        elif column.role in (Role.COUNTER, Role.IGNORE) and column.values:
+            kind = "Left out columns that are not work"
+        else:
+            continue
+        kinds.setdefault(kind, []).append(sheet.titles[column.position] or column.name)
+    notes += [f"{kind}: {quoted_list(titles)}." for kind, titles in kinds.items()]

@@ -8,19 +8,29 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from dateutil import parser
+from dateutil.relativedelta import relativedelta
 
-from kt_core.gradebooks.errors import DateOrderNeeded, GradebookError, quoted
+from kt_core.arrays import Ints
+from kt_core.gradebooks.errors import DateOrderNeeded, FarDate, GradebookError, quoted
 from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.marks import NO_MARK
+from kt_core.gradebooks.options import FarDates
 from kt_core.gradebooks.texts import Texts
 
 Place = Callable[[int], str]
 
 ISO = r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?"
-YEAR_LAST = r"^(\d{1,2})([/.-]) ?(\d{1,2})[/.-] ?(?:\d{4}|\d{2})\b"
+YEAR_LAST = r"(?:^|[^\d:/-])(\d{1,2})([/. -]) ?(\d{1,2})[/. -] ?(?:\d{4}|\d{2})(?:$|[^\d:])"
+"""Wherever it stands in a cell, such as after a weekday or a time."""
+YEAR_FIRST = r"^\D*\d{4}\D"
 ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)(?:Z| [A-Z]{1,4}T| UTC)? ?(?:[+-]\d\d?(?::?\d\d)?)?$"
 SPREADSHEET_DAY = r"[2-6]\d{4}(?:\.\d+)?"
+UNIX_TIME = r"\d{9,10}(?:\d{3}){0,3}(?:\.\d+)?"
+"""Seconds since 1970, or their thousandths, millionths or billionths."""
 YEARS = range(1970, 2100)
+FAR_DAYS, ODD_DAYS, NEAR_DAYS = 5 * 365, 200, 60
+"""Any date is queried past the first gap, and a typed one past the second if another year would
+bring it within the third."""
 
 MONTHS = {
     "Jan": "januar|enero|ene|janvier|janv|gennaio|janeiro|januari",
@@ -53,7 +63,12 @@ def parse_dates(cells: Texts, day_first: bool | None, place: Place) -> np.ndarra
         return place(int((cells.codes == position).argmax()))
 
     times = _iso(texts)
-    rest = texts[times.isna()]
+    rest = texts[times.isna() & (texts != "")]
+    if rest.empty:
+        return times.to_numpy()[cells.codes]
+    if (unix := rest.str.fullmatch(UNIX_TIME)).any():
+        times[rest.index[unix]] = _from_unix(rest[unix])
+        rest = texts[times.isna()]
     rest = rest[~rest.str.lower().str.fullmatch(NO_MARK.pattern)]
     if len(rest):
         rest = rest.str.replace(r"(?i)\b([ap])\. ?m\.", r"\1m", regex=True)
@@ -70,6 +85,73 @@ def parse_dates(cells: Texts, day_first: bool | None, place: Place) -> np.ndarra
             )
         times[rest.index] = np.array(parsed, dtype="datetime64[us]")
     return times.to_numpy()[cells.codes]
+
+
+def settle_far_dates(
+    times: np.ndarray, cells: Texts, choice: FarDates, place: Place, notes: list[str]
+) -> np.ndarray:
+    """The times, with any far from the rest kept or moved to the rest's year, as chosen."""
+    if choice not in (None, "keep", "correct"):
+        raise GradebookError('far_dates must be "keep" or "correct".')
+    if choice == "keep" or not (years := _likelier_years(times)):
+        return times
+    times, days = times.copy(), times.astype("datetime64[D]")
+    for day, year in years.items():
+        first = int((at := days == day).argmax())
+        if choice is None:
+            raise FarDate(cells.at(first), place(first), year)
+        times[at] += _in_year(day, year) - day
+        notes.append(f"Read {quoted(cells.at(first))} in {place(first)} as a date in {year}.")
+    return times
+
+
+def chronological(person: Ints, time: np.ndarray) -> Ints:
+    """By time, unless each student's rows already are. Undated rows stay behind the one before."""
+    unchanged = np.arange(len(time))
+    if np.isnat(time).all():
+        return unchanged
+    if np.isnat(time).any():
+        time = pd.Series(time).groupby(person).ffill().groupby(person).bfill().to_numpy()
+    ticks = time.view(np.int64)
+    in_order = (pd.Series(ticks).groupby(person).cummax() == ticks).all()
+    return unchanged if in_order else np.argsort(ticks, kind="stable")
+
+
+def _likelier_years(times: np.ndarray) -> dict[np.datetime64, int]:
+    """For each day that stands far from the rest, the year that brings it nearest to them."""
+    known = times[~np.isnat(times)]
+    if not len(known) or np.ptp(known) <= np.timedelta64(ODD_DAYS, "D"):
+        return {}
+    dates = known.astype("datetime64[D]")
+    counts = np.bincount(numbers := dates.view(np.int64))
+    days = np.flatnonzero(counts)
+    runs = np.split(days, np.flatnonzero(np.diff(days) > ODD_DAYS) + 1)
+    usual = max(runs, key=lambda run: (len(run), counts[run].sum()))
+    middle = np.datetime64(int(np.median(usual)), "D")
+    with_clock = numbers[known != dates]
+    years: dict[np.datetime64, int] = {}
+    for number in (number for run in runs if run is not usual and len(run) <= 3 for number in run):
+        day = np.datetime64(int(number), "D")
+        around = range(middle.item().year - 1, middle.item().year + 2)
+        year = min(around, key=lambda year: abs(_in_year(day, year) - middle))
+        moved = _in_year(day, year).astype(int)
+        fits = usual[0] - NEAR_DAYS <= moved <= usual[-1] + NEAR_DAYS
+        typed = len(usual) > 1 and number not in with_clock
+        if np.abs(usual - number).min() > FAR_DAYS or (fits and typed and moved != number):
+            years[day] = year
+    return years
+
+
+def _in_year(day: np.datetime64, year: int) -> np.datetime64:
+    return np.datetime64(day.item() + relativedelta(year=year), "D")
+
+
+def _from_unix(texts: pd.Series) -> np.ndarray:
+    numbers = texts.astype("double[pyarrow]").to_numpy(float)
+    thousands = np.maximum((np.log10(np.maximum(numbers, 1)) - 7) // 3, 0)
+    seconds = numbers / 1000**thousands
+    times = np.round(seconds * 1e6).astype(np.int64).view("datetime64[us]")
+    return np.where(times < np.datetime64(str(YEARS.stop)), times, np.datetime64("NaT"))
 
 
 def _iso(texts: pd.Series) -> pd.Series:
@@ -89,7 +171,7 @@ def _iso(texts: pd.Series) -> pd.Series:
 
 
 def _is_day_first(texts: pd.Series, option: bool | None, where: Place) -> bool:
-    parts = texts.str.extract(YEAR_LAST).dropna()
+    parts = texts[~texts.str.contains(YEAR_FIRST)].str.extract(YEAR_LAST).dropna()
     first, second = parts[0].astype(int), parts[2].astype(int)
     days, months = first.between(13, 31) & (second <= 12), second.between(13, 31) & (first <= 12)
     if days.any() and months.any():
@@ -111,7 +193,7 @@ def _parse(text: str, day_first: bool) -> datetime | None:
     if re.fullmatch(SPREADSHEET_DAY, text):
         return (pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("s")
     text = re.sub(r"[^\W\d]+", _in_english, text)
-    day_first = day_first and bool(re.match(YEAR_LAST, text))
+    day_first = day_first and not re.match(YEAR_FIRST, text) and bool(re.search(YEAR_LAST, text))
     try:
         # The parser fills gaps from its default, so two defaults show up a missing day or year.
         one, other = (

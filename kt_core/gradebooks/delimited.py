@@ -1,7 +1,9 @@
 """CSV and its relatives."""
 
+import codecs
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -13,25 +15,72 @@ import pyarrow as pa
 import pyarrow.csv
 
 from kt_core.gradebooks.cells import TOP_ROWS, Sheet, arrow_columns
-from kt_core.gradebooks.errors import GradebookError
+from kt_core.gradebooks.errors import GradebookError, quoted
+from kt_core.gradebooks.labels import IDENTITY, role_of
 from kt_core.gradebooks.limits import MOST_COLUMNS, MOST_SHEET_CELLS, check
 
 AS_THEY_ARE = ("ascii", "utf-8", "utf-8-sig")
 ENCODINGS = (*AS_THEY_ARE, "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
+"""Those that are told apart unasked."""
+ENCODING_NAMES = {
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "mac-roman": "Western European (Mac Roman)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "cp949": "Korean (Windows-949)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+}
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 30_000
 
 
-def read_delimited(data: bytes) -> Sheet:
-    import clevercsv  # It is slow to load, and a saved class opens without it.
+def read_delimited(data: bytes, encoding: str | None = None) -> Sheet:
+    data, encoding = _as_utf8(data, encoding)
+    _refuse_sequences(data)
+    return Sheet(_columns(data, _separator(data)), encoding=encoding)
 
-    data = _as_utf8(data)
-    sample = "".join(islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS)).replace("\0", "")
-    dialect = clevercsv.Detector().detect(sample, SEPARATORS)
-    separator = dialect.delimiter if dialect and dialect.delimiter else ","
+
+def _separator(data: bytes) -> str:
+    """The one that gives a header as wide as most rows. Failing that, the one that fits best."""
+    sample = [line.replace("\0", "") for line in islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS)]
+
+    def gives_header(separator: str) -> bool:
+        rows = [row for row in csv.reader(sample, delimiter=separator) if row]
+        usual = mode(map(len, rows)) if rows else 0
+        titles = (title for row in rows[:10] if len(row) == usual > 1 for title in row[:10])
+        return any(role_of(title) in IDENTITY for title in titles)
+
+    if len(fitting := "".join(filter(gives_header, SEPARATORS))) == 1:
+        return fitting
+    import clevercsv  # It is slow to load, and most files do without it.
+
+    dialect = clevercsv.Detector().detect("".join(sample), fitting or SEPARATORS)
+    return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _refuse_sequences(data: bytes) -> None:
+    lines = [line.strip(", \t\r\n") for line in islice(_lines(data[:SAMPLE_BYTES]), 3)]
+    lengths = [str(len(re.split(r"[,\s]+", line))) for line in lines[1:]]
+    if len(lines) == 3 and lengths == lines[:1] * 2 and re.fullmatch(r"[-\d,\s]+", "".join(lines)):
+        raise GradebookError(
+            "This file has three lines for each student: a count, the skills and the answers. "
+            "Rewrite it with a row per answer, headed user_id, skill_name and correct."
+        )
+
+
+def _columns(data: bytes, separator: str) -> list[pa.ChunkedArray]:
     widths = [len(row) for row in islice(_strict_rows(_lines(data), separator), TOP_ROWS) if row]
     if not widths:
-        return Sheet([])
+        return []
     check(max(widths), MOST_COLUMNS, "columns")
 
     table, ragged = _usual_rows(data, separator, mode(widths), threads=True)
@@ -43,7 +92,7 @@ def read_delimited(data: bytes) -> Sheet:
         # A cell runs over several lines. If a quotation mark was left open, it has eaten rows.
         deque(_strict_rows(_lines(data), separator), maxlen=0)
     if not ragged:
-        return Sheet(table.columns)
+        return table.columns
 
     others = [next(_strict_rows([text], separator, row - 1), []) for row, text in ragged]
     width = max(table.num_columns, *map(len, others))
@@ -52,18 +101,24 @@ def read_delimited(data: bytes) -> Sheet:
     is_ragged = np.isin(np.arange(1, height + 1), [row for row, _ in ragged])
     order = np.where(is_ragged, len(table) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
     pairs = zip(table.columns + blanks, arrow_columns(others, width), strict=True)
-    return Sheet([pa.chunked_array(one.chunks + rest.chunks).take(order) for one, rest in pairs])
+    return [pa.chunked_array(one.chunks + rest.chunks).take(order) for one, rest in pairs]
 
 
-def _as_utf8(data: bytes) -> bytes:
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-    encoding = (found["encoding"] or "").lower()
+def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
+    """The text, and its encoding unless that is Unicode."""
+    found = given or (
+        chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or ""
+    )
     try:
-        return data if encoding in AS_THEY_ARE else data.decode(encoding).encode()
+        encoding = codecs.lookup(found).name
+        text = data if encoding in AS_THEY_ARE and not given else data.decode(encoding).encode()
     except (LookupError, UnicodeError) as error:
         raise GradebookError(
-            "This is not a spreadsheet or a CSV file. Export the marks as CSV or XLSX."
+            f"The file cannot be read in the encoding {quoted(given)}. Choose another."
+            if given
+            else "This is not a spreadsheet or a CSV file. Export the marks as CSV or XLSX."
         ) from error
+    return text, "" if encoding.startswith(("ascii", "utf")) else encoding
 
 
 def _usual_rows(

@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from kt_core.arrays import Flags, Floats, Ints
-from kt_core.gradebooks.cells import column_letter
+from kt_core.gradebooks.cells import cell_name
+from kt_core.gradebooks.choices import marked_against_key
 from kt_core.gradebooks.errors import quoted
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.limits import MOST_ANSWERS, check
+from kt_core.gradebooks.marks import parse_marks
 from kt_core.gradebooks.rows import Rows
+from kt_core.gradebooks.tags import clean_tags, topic_of_each
 from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
-from kt_core.gradebooks.titles import one_spelling
-from kt_core.gradebooks.work import FIELDS, Work
+from kt_core.gradebooks.work import FIELDS, RARER_FIELDS, Work
 
 CLOCK = r"(\d\d?:\d\d(:\d\d)?( ?[ap]m)?)?"
+NOT_DONE = "not (attempted|submitted)|exempt"
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,20 @@ class Entries:
     def of(cls, header: Header, rows: Rows, works: list[Work]) -> Self:
         body, format_ = rows.body, header.format
         check(len(body) * len(works), MOST_ANSWERS, "marks")
-        if format_.sort_by:
+        if header.find(format_.sort_by) is not None:
             body = body[np.argsort(_serials(header, body), kind="stable")]
 
         def gathered(role: Role) -> Texts:
             titled = [work.texts.get(role, "") for work in works]
-            if not any(role in work.sources for work in works) and len(works) > 1:
+            if not any(titled) and not any(role in work.sources for work in works):
+                return Texts.constant("", len(body) * len(works))
+            if not any(role in work.sources for work in works):
                 return Texts.of(titled)[np.tile(np.arange(len(works)), len(body))]
+            if not any(titled) and all(
+                w.sources.get(role) == works[0].sources.get(role) for w in works
+            ):
+                cells = _first_filled(header, works[0].sources[role], body, role)
+                return cells if len(works) == 1 else cells[np.arange(len(body)).repeat(len(works))]
             columns = [
                 Texts.constant(text, len(body))
                 if text or role not in work.sources
@@ -51,19 +61,31 @@ class Entries:
             ]
             return Texts.interleaved(columns)
 
-        fields = {role: gathered(role) for role in FIELDS}
-        if format_.html:
-            fields[Role.ITEM] = fields[Role.ITEM].changed(_without_html)
+        rarer = (role for role in RARER_FIELDS if any(work.has(role) for work in works))
+        fields = {role: gathered(role) for role in (*FIELDS, *rarer)}
+        for role in {Role.ITEM, Role.RESPONSE} & fields.keys() if format_.html else []:
+            fields[role] = fields[role].changed(_without_html)
         if (prefix := header.find(format_.item_prefix)) is not None:
             fields[Role.ITEM] = header.sheet.column(prefix)[body].joined(fields[Role.ITEM], " / ")
+        if Role.TOPICS in fields:
+            fields[Role.CONCEPTS] = fields[Role.CONCEPTS].otherwise(fields[Role.TOPICS])
         fields[Role.CONCEPTS] = _concepts(header, fields[Role.CONCEPTS], body)
+        if Role.TOPICS in fields:
+            fields[Role.TOPICS] = topic_of_each(fields[Role.CONCEPTS], fields[Role.TOPICS])
+        cells = Texts.interleaved([_first_filled(header, w.columns, body) for w in works])
+        if Role.STATUS in fields:
+            cells = cells.blanked(fields[Role.STATUS].matches(NOT_DONE))
+        if Role.KEY in fields:
+            cells = marked_against_key(cells, fields[Role.KEY])
+            one_mark = Texts.constant("1", len(cells)).blanked(fields[Role.KEY].blank)
+            fields[Role.POINTS] = fields[Role.POINTS].otherwise(one_mark)
         entries = cls(
             header,
             rows.described,
             works,
             row=body.repeat(len(works)),
             work=np.tile(np.arange(len(works)), len(body)),
-            cells=Texts.interleaved([_first_filled(header, w.columns, body) for w in works]),
+            cells=cells,
             fields=fields,
         )
         return entries._once_each() if format_.once_per else entries
@@ -86,7 +108,7 @@ class Entries:
             title = self.header.titles[column]
         elif role:
             row = self.described.get(role, self.header.row)
-        return f"cell {column_letter(column)}{row + 1} (row {row + 1}, column {quoted(title)})"
+        return f"cell {cell_name(row, column)} (row {row + 1}, column {quoted(title)})"
 
     def _once_each(self) -> Self:
         """One entry, with all the concepts, for an answer logged once per concept or option."""
@@ -104,13 +126,16 @@ class Entries:
             further[answer[repeat == number]] = tags.codes[repeat == number]
             joined = joined.joined(Texts(further, pd.Series([*tags.values, ""], dtype="str")), ";")
         once = self[first]
-        return replace(once, fields=once.fields | {Role.CONCEPTS: joined.changed(_clean_tags)})
+        return replace(once, fields=once.fields | {Role.CONCEPTS: joined.changed(clean_tags)})
 
 
 def _first_filled(
     header: Header, columns: list[int], body: Ints, role: Role | None = None
 ) -> Texts:
     first, *rest = (header.sheet.column(column)[body] for column in columns)
+    if role == Role.POINTS and header.format.out_of:
+        counts = np.nansum([parse_marks(cells, {})["mark"] for cells in (first, *rest)], axis=0)
+        return Texts.of([f"{number:g}" for number in counts])
     for other in rest:
         # A date and a time of day may have a column each.
         if role == Role.TIME and other.matches(CLOCK).all():
@@ -142,17 +167,7 @@ def _concepts(header: Header, tags: Texts, body: Ints) -> Texts:
                 named, unnamed = [name, *named], unnamed[1:]
             names.append(";".join([*named, *(f"Skill {number}" for number in unnamed)]))
         tags = Texts(codes, pd.Series(names, dtype="str"))
-    return tags.changed(_clean_tags)
-
-
-def _clean_tags(cells: pd.Series) -> pd.Series:
-    tags = [[tag.strip() for tag in cell.split(";")] for cell in cells]
-    every = pd.Series([tag for listed in tags for tag in listed], dtype="str")
-    usual = dict(zip(every, one_spelling(every), strict=True))
-    return pd.Series(
-        [";".join(dict.fromkeys(usual[tag] for tag in listed if tag)) for listed in tags],
-        dtype="str",
-    )
+    return tags.changed(clean_tags)
 
 
 def _without_html(texts: pd.Series) -> pd.Series:

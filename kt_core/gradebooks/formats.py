@@ -5,7 +5,7 @@ known by its shape instead.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kt_core.gradebooks.labels import Role
 
@@ -20,13 +20,18 @@ class Format:
     the file has a row per answer."""
     marks: str = ""
     """Otherwise, the titles of the columns of marks. Its groups may give the `title`, the `points`,
-    the system's own `key` for the work, a question `number`, a `concept`, and `percent`."""
+    the system's own `key` for the work, a question `number`, a `concept`, and `percent` or
+    `share` where the marks are such."""
     not_marks: str = ""
     title: str = "{title}"
-    beside: Mapping[Role, str] = field(default_factory=dict)
-    """Titles of columns that go with a column of marks. The one for points has to be there."""
-    paired: bool = False
-    """`marks` is matched against the title to the left, a line break, and the column's own."""
+    beside: Mapping[Role, str | int] = field(default_factory=dict)
+    """Columns that go with a column of marks, by title or by how far to its right they stand. The
+    one for points has to be there."""
+    around: tuple[int, int] = (0, 0)
+    """`marks` is matched against this many titles to the left and right too, a line to each."""
+    out_of: str = ""
+    """The titles of columns whose sum is the marks available."""
+    newest_first: bool = False
     points_row: bool = False
     """A row with no id gives the marks available, and columns without any are not work."""
     one_quiz: bool = False
@@ -45,6 +50,10 @@ class Format:
     sort_by: str = ""
     """The title of a column that gives each answer a serial number."""
     html: bool = False
+    whole_workbook: bool = False
+    """The workbook's other sheets only repeat this one."""
+    refusal: str = ""
+    """Why this export cannot be read, and which to use instead."""
 
 
 NUMBER = r"\d[\d.,]*"
@@ -56,6 +65,17 @@ MOODLE_ACTIVITY = (
 MOODLE_DISPLAY = (
     "Real|Punkte|Brut|Brute|Valore|Echt|"
     "(?P<percent>Percentage|Prozentsatz|Porcentaje|Pourcentage|Percentuale|Porcentagem)"
+)
+MOODLE_FINISHED = {Role.TIME: "Completed|Beendet|Abgeschlossen|Finalizado|Completado|Terminé"}
+MOODLE_GRADER = Format(
+    "Moodle grader",
+    (
+        rf"({MOODLE_ACTIVITY}) ?:.+ \(({MOODLE_DISPLAY})\)|.+ \((Real|Brut)\)|"
+        r"Course total \(\w+\)|Last downloaded from .+|Zuletzt aus diesem Kurs geladen",
+    ),
+    {Role.FIRST_NAME: 0, Role.LAST_NAME: 1},
+    rf"(({MOODLE_ACTIVITY}) ?: ?)?(?P<title>.+) \(({MOODLE_DISPLAY})\)",
+    not_marks=rf"(Attendance:.+|(?!({MOODLE_ACTIVITY}) ?:)(.+ (total|gesamt)|Summe .+)) \(\w+\)",
 )
 NAME_QUESTION = (
     r"(?!name (the|an?|one|two|three|this)\b|.*\bname (of|for)\b|(teacher|class|points|feedback)\b)"
@@ -86,11 +106,22 @@ FORMATS = (
         r"(?P<title>(.+ > )?(?P<concept>.+)) (result|resultado|résultat)",
     ),
     Format(
+        "Canvas New Quizzes",
+        ("ItemID", "EarnedPoints"),
+        {Role.OTHER_ID: "SISID", Role.TIME: "Submitted"},
+        r"ItemID\nItemType\n(?P<title>.*)\nEarnedPoints",
+        beside={Role.VARIANT: -3, Role.KIND: -2, Role.RESPONSE: -1, Role.STATUS: "Status"},
+        around=(3, 0),
+        one_quiz=True,
+        html=True,
+    ),
+    Format(
         "Canvas quiz",
         (r"\d+: .*", r"\d+([.,]\d+)?", "id|section|n correct"),
         {Role.OTHER_ID: "sis.id", Role.TIME: "submitted"},
         rf"(?P<key>\d+): (?P<title>.*)\n(?P<points>{NUMBER})",
-        paired=True,
+        beside={Role.RESPONSE: -1},
+        around=(1, 0),
         one_quiz=True,
     ),
     Format(
@@ -104,25 +135,30 @@ FORMATS = (
     Format(
         "Moodle quiz",
         (rf"\w+ ?/{NUMBER}", r"[^\W\d]\.? \d+ ?/\d+[.,]\d+"),
-        {Role.TIME: "Completed|Beendet|Abgeschlossen|Finalizado|Completado|Terminé"},
+        MOODLE_FINISHED,
         rf"(?P<title>[^\W\d]\.? \d+) ?/(?P<points>{NUMBER})",
         one_quiz=True,
     ),
     Format(
-        "Moodle grader",
-        (
-            rf"({MOODLE_ACTIVITY}) ?:.+ \(({MOODLE_DISPLAY})\)|.+ \((Real|Brut)\)|"
-            r"Course total \(\w+\)|Last downloaded from .+|Zuletzt aus diesem Kurs geladen",
-        ),
-        {Role.FIRST_NAME: 0, Role.LAST_NAME: 1},
-        rf"(({MOODLE_ACTIVITY}) ?: ?)?(?P<title>.+) \(({MOODLE_DISPLAY})\)",
-        not_marks=rf"(?!({MOODLE_ACTIVITY}) ?: ?)(.+ (total|gesamt)|Totale? .+|Summe .+) \(\w+\)",
+        "Moodle responses",
+        (rf"\w+ ?/{NUMBER}", "(Response|Antwort|Respuesta|Réponse) 1"),
+        MOODLE_FINISHED,
+        rf"(?P<title>\w+) ?/(?P<points>{NUMBER})",
+        one_quiz=True,
     ),
+    # Only in Romance languages does the title of a category's total start with the word.
+    replace(
+        MOODLE_GRADER,
+        signature=(*MOODLE_GRADER.signature, "Nombre|Prénom|Nome"),
+        not_marks=r"Totale? .+ \(\w+\)",
+    ),
+    MOODLE_GRADER,
     Format(
         "Google Forms",
         (rf".+ \[({FORMS_SCORE})\]",),
         {Role.TIME: 0, Role.NAME: NAME_QUESTION},
         rf"(?P<title>.+) \[({FORMS_SCORE})\]",
+        beside={Role.RESPONSE: -1},
         one_quiz=True,
     ),
     Format(
@@ -130,8 +166,17 @@ FORMATS = (
         ("Points - .+", "Feedback - .+"),
         {Role.ID: (), Role.TIME: 2, Role.EMAIL: 3, Role.NAME: (4, NAME_QUESTION)},
         "Points - (?P<title>.+)",
+        beside={Role.RESPONSE: -1},
         one_quiz=True,
         no_one="anonym(ous|e|o)?|anónimo",
+    ),
+    Format(
+        "Microsoft Teams",
+        ("First Name", "Last Name", "Email( Address)?", "Points", "Feedback"),
+        marks=r"(?P<title>.+)\nPoints\nFeedback",
+        beside={Role.POINTS: 1},
+        around=(0, 2),
+        newest_first=True,
     ),
     Format(
         "Blackboard",
@@ -145,7 +190,7 @@ FORMATS = (
         "Blackboard test",
         ("Question ID", "Possible Points", "Auto Score"),
         {
-            Role.ITEM: "Question",
+            Role.ITEM: ("Question", "Question ID"),
             Role.VARIANT: "Question ID",
             Role.MARK: ("Manual Score", "Auto Score"),
             Role.POINTS: "Possible Points",
@@ -157,7 +202,7 @@ FORMATS = (
         "Brightspace",
         ("End-of-Line Indicator|.+ Points Grade <.+>",),
         {Role.ID: "OrgDefinedId"},
-        rf"(?P<title>.+?) Points Grade( <\w+ MaxPoints:(?P<points>{NUMBER}).*>)?",
+        rf"(?P<title>.+?) Points( Grade)?( <\w+ MaxPoints:(?P<points>{NUMBER}).*>)?",
     ),
     Format(
         "Brightspace quiz",
@@ -178,6 +223,14 @@ FORMATS = (
         {Role.TIME: "Submission Time"},
         rf"(?P<number>[\d.]+)(: (?P<title>.*))? \((?P<points>{NUMBER}) pts?\)",
         one_quiz=True,
+    ),
+    Format(
+        "Gradescope question",
+        ("Question Submission ID", "Score"),
+        {Role.TIME: "Submission Time"},
+        "(?P<title>Score)",
+        one_quiz=True,
+        drop_rows={"Assignment Submission ID": r"\D+"},
     ),
     Format(
         "Gradescope course",
@@ -207,6 +260,7 @@ FORMATS = (
         },
         r"Points(?P<number>\d+)",
         title="Q{number}",
+        beside={Role.RESPONSE: "Stu{number}"},
         one_quiz=True,
         no_one="0",
     ),
@@ -222,7 +276,7 @@ FORMATS = (
         },
         r"EarnedPt(?P<number>\d+)",
         title="Q{number}",
-        beside={Role.POINTS: "PossPt{number}"},
+        beside={Role.POINTS: "PossPt{number}", Role.RESPONSE: "Stu{number}"},
         one_quiz=True,
         no_one="0",
     ),
@@ -234,11 +288,63 @@ FORMATS = (
             Role.ITEM: ("Question", "Question Number"),
             Role.VARIANT: "Question Number",
             Role.SCORE: "Correct / Incorrect",
+            Role.RESPONSE: "Answer",
+            Role.KIND: "Question Number",
         },
         one_quiz=True,
         drop_rows={"Question Number": r"\d+ (poll|survey|word ?cloud|open.ended|brainstorm).*"},
         html=True,
+        whole_workbook=True,
     ),
+    Format(
+        "Kahoot",
+        ("Rank", "Players?", r"Total Score \(points\)"),
+        whole_workbook=True,
+        refusal="This Kahoot file has only the final scores, which reward speed. Download the full "
+        "Kahoot report, which has a sheet of raw data with every answer.",
+    ),
+    Format(
+        "Quizizz",
+        ("Rank", "Correct", "Incorrect", "Unattempted"),
+        {Role.NAME: "Player( Name)?|Participant( Name)?|Name", Role.TIME: "Started At"},
+        "Correct",
+        title="Score",
+        out_of="Correct|Partially correct|Incorrect|Unattempted",
+        one_quiz=True,
+        whole_workbook=True,
+    ),
+    Format(
+        "Edpuzzle",
+        (r"Video watched \(%\)", r"Grade( \(.+\))?"),
+        marks=rf"(?P<title>Grade)( \((out of (?P<points>{NUMBER})|(?P<percent>%))\))?",
+        one_quiz=True,
+        drop_rows={"Role": "Teacher"},
+    ),
+    Format(
+        "Edpuzzle",
+        ("Edpuzzle: .+",),
+        marks="(?P<percent>Edpuzzle): (?P<title>.+)",
+    ),
+    Format(
+        "Khan Academy",
+        ("Assignment Name", "Score Best Ever"),
+        {Role.ITEM: "Assignment Name", Role.MARK: "Score Best Ever"},
+        drop_rows={"Assignment Type": "Video|Article"},
+    ),
+    Format(
+        "OneRoster",
+        ("lineItemSourcedId", "studentSourcedId", "score"),
+        {
+            Role.ID: "studentSourcedId",
+            Role.ITEM: "lineItemSourcedId",
+            Role.MARK: "score",
+            Role.STATUS: "scoreStatus",
+            Role.TIME: "scoreDate",
+        },
+        drop_rows={"status": "tobedeleted"},
+    ),
+    Format("WeBWorK", ("login ID", "RECITATION", "STATUS"), marks="(?P<share>STATUS)"),
+    Format("WeBWorK", ("login ID", "RECITATION", "total"), marks="total"),
     Format(
         "ASSISTments",
         ("order_id", "user_id", "problem_id", "correct"),
@@ -267,6 +373,8 @@ FORMATS = (
 FORMS_SHEET = Format("Google Forms responses", marks=f"(?P<title>{FORMS_SCORE})", one_quiz=True)
 """The linked sheet has a total and the answers typed, which may look like marks but are not."""
 CLASSROOM = Format("Google Classroom", marks="(?P<title>.+)", points_row=True)
-ROW_PER_ANSWER = Format("Row per answer")
+ROW_PER_ANSWER = Format("Row per answer", sort_by="order.?id")
 ROW_PER_STUDENT = Format("Row per student")
-HAND_KEPT = (ROW_PER_ANSWER, ROW_PER_STUDENT)
+MATRIX = Format("Matrix of 0 and 1", one_quiz=True)
+"""A row per student, though none is named."""
+HAND_KEPT = (ROW_PER_ANSWER, ROW_PER_STUDENT, MATRIX)

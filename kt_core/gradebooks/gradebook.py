@@ -1,11 +1,17 @@
 """What a file holds: its people, its questions, and the marks that join them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import pandas as pd
 
-from kt_core.answers import COLUMNS
+from kt_core.gradebooks.work import Column
+
+ALWAYS = ("student", "item", "concepts", "score", "time", "points", "assessment", "name")
+WHERE_GIVEN = ("class", "topics", "response")
+"""The answers table's columns, in order. Any chosen group labels follow them."""
+LABEL_PREFIX = "label: "
 
 
 @dataclass(frozen=True)
@@ -14,18 +20,24 @@ class Gradebook:
     notes: list[str]
     """What was left out or reinterpreted, and why."""
     people: pd.DataFrame
-    """student, name, id, email, username, other id, anonymous."""
+    """student, name, id, email, username, other id, anonymous, and "label: …" for each label."""
     questions: pd.DataFrame
     """item, label, variant, assessment, key, concepts."""
     marks: pd.DataFrame
-    """person, question, score, points, time, serial, concepts; in the order answered.
-
-    A score of NaN says that the student was excused or absent."""
+    """person, question, score, points, time, serial, concepts and any of `WHERE_GIVEN`; in the
+    order answered. A score of NaN says that the student was excused or absent."""
     title: str
     """If the file is one assessment but does not name it, a name to suggest. Otherwise empty."""
     words: list[str]
     """Letters and words that a `scale` would turn into marks."""
-    sheet: str
+    strays: list[str]
+    """Those of them that stand among numbers, where A is likelier to be an absence than a grade."""
+    sheets: list[str]
+    """Those that were read. Empty for a text file."""
+    columns: list[Column]
+    """What each column was taken to hold, and why."""
+    encoding: str
+    """That of a text file which is not in Unicode. Otherwise empty."""
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -39,14 +51,41 @@ class Gradebook:
             *(t.astype(dict.fromkeys(t.select_dtypes("str"), "category")) for t in tables)
         )
 
+    @cached_property
+    def classes(self) -> list[str]:
+        """Those with a mark, in order of appearance. Empty if the file names none."""
+        if "class" not in self.marks:
+            return []
+        return self.marks["class"][self.marks["score"].notna()].unique().tolist()
+
+    def only(self, name: str) -> Self:
+        """The part of the file that is about one of its `classes`."""
+        part = self.with_marks(self.marks[self.marks["class"] == name])
+        student = part.people["student"].str.removesuffix(f" ({name})")
+        return replace(part, people=part.people.assign(student=student))
+
+    def with_marks(self, marks: pd.DataFrame) -> Self:
+        """With only these of its marks, and their people and questions."""
+        return replace(
+            self,
+            marks=marks.reset_index(drop=True),
+            people=self.people[self.people.index.isin(marks["person"])],
+            questions=self.questions[self.questions.index.isin(marks["question"])],
+        )
+
 
 def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFrame) -> pd.DataFrame:
     """The answers table, where `person` and `question` in `marks` are labels of the other two."""
+    labels = [name for name in people if name.startswith(LABEL_PREFIX)]
+    order = [*ALWAYS, *(name for name in WHERE_GIVEN if name in marks), *labels]
     columns: dict[str, object] = {}
     for table, key in ((questions, "question"), (people, "person")):
         at = table.index.get_indexer(marks[key])
-        columns |= {
-            name: table[name].array.take(at) for name in table.columns.intersection(COLUMNS)
-        }
-    columns |= {name: marks[name].array for name in marks.columns.intersection(COLUMNS)}
-    return pd.DataFrame(columns, columns=list(COLUMNS), copy=False)
+        wanted = table.columns.intersection(order).difference(marks.columns)
+        columns |= {name: table[name].array.take(at) for name in wanted}
+    columns |= {name: marks[name].array for name in marks.columns.intersection(order)}
+    answers = pd.DataFrame(columns, columns=order, copy=False)
+    titles = {name: name.removeprefix(LABEL_PREFIX) for name in labels}
+    return answers.rename(
+        columns={n: t for n, t in titles.items() if t not in (*ALWAYS, *WHERE_GIVEN)}
+    )

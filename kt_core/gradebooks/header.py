@@ -1,29 +1,33 @@
-"""Find a sheet's header row, the format that it belongs to, and what each column holds."""
+"""Find a sheet's header row, the format that it belongs to, and who and what each row is about."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import takewhile
 
 from kt_core.gradebooks.cells import Sheet, column_letter
+from kt_core.gradebooks.clues import GRADE, facet_of, names_a_question
 from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
 from kt_core.gradebooks.formats import (
     CLASSROOM,
     FORMATS,
     FORMS_SHEET,
     HAND_KEPT,
+    MATRIX,
     ROW_PER_ANSWER,
     ROW_PER_STUDENT,
     Format,
 )
 from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
-from kt_core.gradebooks.marks import parse_mark
+from kt_core.gradebooks.marks import NO_MARK, parse_mark
+from kt_core.gradebooks.options import ChosenRoles
 from kt_core.wording import listing
 
 LIKE_A_DATE = re.compile(r"\d{4}|\d\D+\d+\D+\d|\d:\d\d")
 
-Columns = Mapping[str, str]
-"""The teacher's own word on what some columns hold: title, and the name of a `Role`."""
+PER_ROW = (*IDENTITY, Role.TIME, Role.ASSESSMENT, Role.VARIANT)
+"""What a column can say of a row, where the row is a student."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,17 @@ class Header:
     def all_matching(self, pattern: str) -> list[int]:
         return _matching(self.titles, pattern) if pattern else []
 
+    def titled(self, title: str) -> list[int]:
+        """The columns with this title, in any letter case."""
+        return self._by_title.get(title.casefold(), [])
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, title in enumerate(self.titles):
+            columns.setdefault(title.casefold(), []).append(column)
+        return columns
+
     def find(self, pattern: str) -> int | None:
         return next(iter(self.all_matching(pattern)), None)
 
@@ -58,46 +73,84 @@ class Header:
         return [row[column] for row in self.sheet.top[self.row + 1 :] if row[column]]
 
 
-def exported_header(sheet: Sheet) -> Header | None:
+def exported_header(sheet: Sheet, chosen: ChosenRoles) -> Header | None:
     """The header of a known system's export, if the sheet is one."""
     for row, titles in enumerate(sheet.top[:10]):
         for format_ in FORMATS:
-            if all(_matching(titles, pattern) for pattern in format_.signature):
-                return _with_roles(Header(sheet, row, format_))
+            if _fits(format_, titles):
+                header, own = _with_roles(Header(sheet, row, format_)), chosen.in_row(titles)
+                if header.score_role:
+                    changed = _with_chosen(header, own)
+                    return changed if changed.score_role and Role.ITEM in changed.roles else None
+                if Role.ITEM not in own.values():
+                    return _with_chosen(header, own, only=PER_ROW)
     return None
 
 
-def hand_kept_header(sheet: Sheet, columns: Columns) -> Header:
-    chosen = {title.casefold(): _role_named(name) for title, name in columns.items()}
+def hand_kept_header(sheet: Sheet, chosen: ChosenRoles) -> Header:
     filled = [row for row, cells in enumerate(sheet.top) if any(cells)]
     if not filled:
         raise GradebookError("The file is empty. Choose the one that holds the marks.")
-    for row in filled:
-        titles = sheet.top[row]
-        if chosen and not chosen.keys() & {title.casefold() for title in titles}:
-            continue
-        roles: dict[Role, list[int]] = {}
-        for column, title in enumerate(titles):
-            role = chosen.get(title.casefold()) or role_of(title)
-            if role and (title.casefold() in chosen or role not in chosen.values()):
-                roles.setdefault(role, []).append(column)
-        if header := _as_header(Header(sheet, row, ROW_PER_STUDENT, roles)):
+    named = [
+        row
+        for row in filled
+        if any(chosen.of(at, title) in IDENTITY for at, title in enumerate(sheet.top[row]))
+    ]
+    for row in named or filled:
+        titled = Header(sheet, row, ROW_PER_STUDENT, labelled_columns(sheet.top[row]))
+        if header := _as_header(titled, chosen.in_row(sheet.top[row])):
             return header
-
-    # Markbooks often leave the corner above the names empty, or write "Question" there.
-    left = min(next(at for at, cell in enumerate(sheet.top[row]) if cell) for row in filled)
-    tables = [row for row in filled if any(sheet.top[row][left + 1 :])]
-    labelled = [row for row in tables if role_of(sheet.top[row][left]) == Role.ITEM]
-    if corner := labelled or [row for row in tables[:1] if not sheet.top[row][left]]:
-        return Header(sheet, corner[0], ROW_PER_STUDENT, {Role.STUDENT: [left]})
+    if header := _as_corner(sheet, filled) or _as_matrix(sheet, filled):
+        return _with_chosen(header, chosen.in_row(header.titles), only=PER_ROW)
     raise LayoutNeeded(
         "No column of students with marks beside it was found. Head the names “Student” or “Name”, "
         "as in the template, or say what each column holds."
     )
 
 
-def _as_header(header: Header) -> Header | None:
+def labelled_columns(titles: list[str]) -> dict[Role, list[int]]:
+    """The columns with each of the usual labels. A concept's name is preferred to its id."""
+    roles: dict[Role, list[int]] = {}
+    for column, title in enumerate(titles):
+        if role := role_of(title):
+            roles.setdefault(role, []).append(column)
+    for role in {Role.CONCEPTS, Role.TOPICS} & roles.keys():
+        roles[role] = [at for at in roles[role] if not titles[at].lower().endswith("id")] or roles[
+            role
+        ]
+    if Role.TOPICS in roles and Role.CONCEPTS not in roles:
+        roles[Role.CONCEPTS] = roles.pop(Role.TOPICS)
+    return roles
+
+
+def _fits(format_: Format, titles: list[str]) -> bool:
+    if not all(
+        any(map(re.compile(pattern, re.I).fullmatch, titles)) for pattern in format_.signature
+    ):
+        return False
+    # Titles that any markbook might have prove nothing until they stand in the export's order.
+    return not format_.around[1] or bool(re.search(format_.marks, "\n".join(titles[3:]), re.I))
+
+
+def _with_chosen(
+    header: Header, chosen: dict[int, Role], only: Collection[Role] = tuple(Role)
+) -> Header:
+    """A chosen role displaces the columns that had it by their titles."""
+    given = {column: role for column, role in chosen.items() if role in only}
+    displaced = {*given.values(), *(SCORES if set(SCORES) & set(given.values()) else ())}
+    roles = {
+        role: kept
+        for role, columns in header.roles.items()
+        if role not in displaced and (kept := [at for at in columns if at not in chosen])
+    }
+    for column, role in given.items():
+        roles.setdefault(role, []).append(column)
+    return replace(header, roles=roles)
+
+
+def _as_header(titled: Header, chosen: dict[int, Role]) -> Header | None:
     """Settles the layout that a row heads, if it heads one."""
+    header = _with_chosen(titled, chosen)
     sheet, row, roles = header.sheet, header.row, header.roles
     people = {role: columns[:1] for role, columns in roles.items() if role in IDENTITY}
     labels = [role_of(cells[0]) for cells in sheet.top[row + 1 : row + 4]]
@@ -110,21 +163,15 @@ def _as_header(header: Header) -> Header | None:
     if len(roles.get(Role.POINTS, [])) == 2 and not header.score_role:
         # "Points" beside "Max points" are those gained.
         roles[Role.MARK] = [roles[Role.POINTS].pop(0)]
-    described = {Role.CONCEPTS, Role.POINTS} & set(labels)
-    if not described and (long := _as_long(header, bool(people), worded)):
+    described = {Role.CONCEPTS, Role.TOPICS, Role.POINTS} & set(labels)
+    if not described and (long := _as_long(header, people, worded)):
         return long
-    # "Name, Ms Roy" is a title if another header follows before any marks do.
-    filled = [sum(map(bool, cells)) for cells in sheet.top]
-    unmarked = takewhile(
-        lambda cells: not any(parse_mark(c).mark >= 0 for c in cells), sheet.top[row + 1 :]
-    )
-    again = any(role_of(cells[0]) in IDENTITY for cells in unmarked if cells != header.titles)
-    if not people or max(filled[: row + 1]) < 2 or again:
+    if not people or _is_title_line(header):
         return None
 
     # Time and Data are topics too, so their cells decide.
     dates = [at for at in roles.get(Role.TIME, []) if _mostly(header, at, LIKE_A_DATE.search)]
-    per_row = {Role.TIME: dates, Role.IGNORE: roles.get(Role.IGNORE, [])}
+    per_row = {Role.TIME: dates, Role.VARIANT: roles.get(Role.VARIANT, [])[:1]}
     per_row[Role.ASSESSMENT] = roles[Role.ASSESSMENT][:1] if Role.ASSESSMENT in worded else []
     total = header.find(FORMS_SHEET.marks)
     is_form = dates == [0] and total and all(" / " in cell for cell in header.sample(total))
@@ -132,34 +179,83 @@ def _as_header(header: Header) -> Header | None:
     return Header(sheet, row, FORMS_SHEET if is_form else ROW_PER_STUDENT, people | per_row)
 
 
-def _as_long(header: Header, has_student: bool, worded: set[Role]) -> Header | None:
+def _is_title_line(header: Header) -> bool:
+    """ "Name, Ms Roy" is a title if another header follows before any marks do."""
+    top = header.sheet.top
+    unmarked = takewhile(
+        lambda cells: not any(parse_mark(cell).mark >= 0 for cell in cells), top[header.row + 1 :]
+    )
+    again = any(role_of(cells[0]) in IDENTITY for cells in unmarked if cells != header.titles)
+    return again or max(sum(map(bool, cells)) for cells in top[: header.row + 1]) < 2
+
+
+def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -> Header | None:
     roles, titles = header.roles, header.titles
-    has_item = Role.ITEM in roles or Role.ASSESSMENT in worded
-    if has_student and header.score_role and has_item:
+    questions = [title for title in titles if names_a_question(facet_of(title).stem)]
+    if Role.ITEM not in roles and max(len(questions), len(roles.get(Role.MARK, []))) > 1:
+        return None
+    # Without a column of questions, each row is a mark for its assessment, or else its concept.
+    who = [header.sample(columns[0]) for columns in people.values()]
+    repeated = all(len(set(cells)) < len(cells) for cells in who)
+    stand_ins = {Role.ITEM, *worded, *([Role.CONCEPTS] if repeated else [])} & roles.keys()
+    item = next((r for r in (Role.ITEM, Role.ASSESSMENT, Role.CONCEPTS) if r in stand_ins), None)
+    if people and header.score_role and item:
         for role in (*SCORES, Role.POINTS, Role.STUDENT, Role.CONCEPTS):
             if len(twins := roles.get(role, [])) > 1:
                 raise LayoutNeeded(
                     f"Columns {listing(map(column_letter, twins))} are all headed like "
                     f"{quoted(titles[twins[0]])}. Remove or rename all but one."
                 )
-        firsts = {role: at if role == Role.TIME else at[:1] for role, at in roles.items()}
-        firsts.setdefault(Role.ITEM, firsts.get(Role.ASSESSMENT, []))
-        return Header(header.sheet, header.row, ROW_PER_ANSWER, firsts)
+        unused = {Role.KEY, *SCORES} - {header.score_role}
+        firsts = {r: at if r == Role.TIME else at[:1] for r, at in roles.items() if r not in unused}
+        return Header(header.sheet, header.row, ROW_PER_ANSWER, firsts | {Role.ITEM: firsts[item]})
 
-    named = {"student": has_student, "item": Role.ITEM in roles, "score": header.score_role}
+    named = {"student": people, "item": Role.ITEM in roles, "score": header.score_role}
     missing = [name for name, present in named.items() if not present]
-    if len(missing) == 1 and (Role.ITEM in roles or Role.CONCEPTS in worded):
+    if len(missing) == 1 and Role.ITEM in roles:
         raise LayoutNeeded(
             f"Row {header.row + 1} heads a table with a row per answer, but it has no column "
             f"called {quoted(missing[0])}. It needs student, item and score; it has "
             f"{listing(map(quoted, filter(None, titles)), most=10)}."
         )
-    if has_item and not has_student and {Role.CONCEPTS, Role.POINTS} & roles.keys():
+    is_work = item in (Role.ITEM, Role.ASSESSMENT)
+    if is_work and not people and {Role.CONCEPTS, Role.POINTS} & roles.keys():
         raise GradebookError(
             f"In row {header.row + 1}, the students seem to run across and the work down. Copy "
             "the table, paste it transposed, and use that."
         )
     return None
+
+
+def _as_corner(sheet: Sheet, filled: list[int]) -> Header | None:
+    """Markbooks often leave the corner above the names empty, or write "Question" there."""
+    left = min(next(at for at, cell in enumerate(sheet.top[row]) if cell) for row in filled)
+    tables = [row for row in filled if any(sheet.top[row][left + 1 :])]
+    labelled = [row for row in tables if role_of(sheet.top[row][left]) == Role.ITEM]
+    if not (corner := labelled or [row for row in tables[:1] if not sheet.top[row][left]]):
+        return None
+    header = Header(sheet, corner[0], ROW_PER_STUDENT)
+    untitled = takewhile(lambda at: at == left or not header.titles[at], range(left, sheet.width))
+    names = [at for at in untitled if _mostly(header, at, re.compile(r"\D\D+").fullmatch)]
+    if len(names) > 1:
+        return replace(header, roles={Role.FIRST_NAME: names[:1], Role.LAST_NAME: names[1:2]})
+    return replace(header, roles={Role.STUDENT: names or [left]})
+
+
+def _as_matrix(sheet: Sheet, filled: list[int]) -> Header | None:
+    def is_binary(row: int) -> bool:
+        return all(cell in ("0", "1") or NO_MARK.fullmatch(cell.lower()) for cell in sheet.top[row])
+
+    body = list(takewhile(is_binary, reversed(filled)))
+    if len(body) < 2 or sheet.width < 2:
+        return None
+    if len(body) == len(filled):
+        raise GradebookError(
+            "This matrix of 0 and 1 has no titles. Add a first row that names each question, and "
+            "a column of the students’ names if you have them."
+        )
+    row = filled[-len(body) - 1]
+    return Header(sheet, row, MATRIX) if not is_binary(row) and all(sheet.top[row]) else None
 
 
 def _with_roles(header: Header) -> Header:
@@ -198,15 +294,9 @@ def _mostly(header: Header, column: int, test: Callable[[str], object]) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return parse_mark(cell).unreadable
+    return parse_mark(cell).unreadable and not GRADE.fullmatch(cell.lower())
 
 
 def _matching(titles: list[str], pattern: str) -> list[int]:
     compiled = re.compile(pattern, re.IGNORECASE)
     return [column for column, title in enumerate(titles) if compiled.fullmatch(title)]
-
-
-def _role_named(name: str) -> Role:
-    if name not in tuple(Role):
-        raise GradebookError(f"A column cannot hold {quoted(name)}. Choose from {', '.join(Role)}.")
-    return Role(name)

@@ -20,80 +20,92 @@ class Role(StrEnum):
     VARIANT = "variant"
     """Tells apart questions that share a title, such as two outcomes of one assignment."""
     CONCEPTS = "concepts"
+    TOPICS = "topics"
     SCORE = "score"
     PERCENT = "percent"
     MARK = "mark"
     POINTS = "points"
     TIME = "time"
     ASSESSMENT = "assessment"
+    CLASS = "class"
+    LABEL = "label"
+    """A group that the student is in, such as a funding flag."""
+    RESPONSE = "response"
+    """The option that the student chose."""
+    KEY = "key"
+    """The right option."""
+    KIND = "kind"
+    """The type of question, such as multiple choice."""
+    STATUS = "status"
+    """Whether the question was attempted."""
+    TOTAL = "total"
+    COUNTER = "counter"
+    """Row numbers, ranks, attempts and other numbers that are not marks."""
     IGNORE = "ignore"
 
 
 IDENTITY = tuple(Role)[:8]
+NAMES = (Role.STUDENT, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
 SCORES = (Role.SCORE, Role.MARK, Role.PERCENT)
+LONGEST_LABEL = 60
 
-# Each pattern matches a whole label, as `plain` gives it.
+# Each pattern matches a whole label, as `label_words` gives it.
 LABELS = {
     Role.ID: (
-        r"((student|pupil|learner|user|candidate|admission|roll) ?)?id|id (number|nummer)|upn|sid|"
-        r"(student|pupil|candidate|admission|roll) (number|no)|numero de id|"
-        r"numero d identification|matrikelnummer"
+        r"((anon )?(student|pupil|learner|user|candidate|admission|roll) ?)?id|id (number|nummer|"
+        r"no)|(student|pupil|cand(idate)?|adm(ission)?|roll|reg(istration)?|enroll?ment) (number|"
+        r"num|no|#)|upn|sid|uin|numero de id|numero d identification|matrikelnummer|学号|學號|학번"
     ),
     Role.EMAIL: (
         r"(student )?e ?mail( ad+res+e?)?|(direccion de )?correo( electronico)?|"
         r"(adresse )?(de )?(courriel|e ?mail)|indirizzo e ?mail|endereco de e ?mail"
     ),
-    Role.USERNAME: r"user ?name|login|nombre de usuario|(be)?nutzername|nom d utilisateur",
+    Role.USERNAME: r"user ?name|login( id)?|nombre de usuario|(be)?nutzername|nom d utilisateur",
     Role.STUDENT: (
-        r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling"
+        r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling|ученик"
     ),
     Role.NAME: (
-        r"((student|pupil|learner|full|display) ?(s )?)?names?|nombre( completo)?|nom|nome|naam"
+        r"((student|pupil|learner|full|display) ?(s )?)?names?|name of (the )?(student|pupil)|(sur|"
+        r"last )name (first |fore)name|nombre( completo)?|nom|nome|naam|姓名|氏名|名前|이름|성명|"
+        r"фио"
     ),
-    Role.FIRST_NAME: r"(first|given|fore) ?name|first|vorname|prenom|voornaam",
+    Role.FIRST_NAME: r"(first|given|fore) ?name|first|vorname|prenom|voornaam|имя",
     Role.LAST_NAME: (
         r"(last|family|sur) ?name|last|nachname|apellidos?( s)?|nom de famille|cognome|sobrenome|"
-        r"achternaam"
+        r"achternaam|фамилия"
     ),
     Role.ITEM: (
-        r"(item|question|problem|task)s?( (id|number|no|name|title))?|frage|aufgabe|pregunta"
+        r"(item|question|prob(lem)?|task|exercise)s?( ?(id|number|no|name|title))?|frage|aufgabe|"
+        r"pregunta"
     ),
     Role.CONCEPTS: (
-        r"(concept|topic|skill|standard|tag|objective|outcome)s?( (name|s))?|co|th?em[ae]"
+        r"(concept|(sub ?)?skill|sub ?topic|standard|tag|(learning )?(objective|outcome))s?"
+        r"( ?(name|s|id))?|co|kc( .+)?|knowledge component"
     ),
-    Role.SCORE: r"score|correct|result|grade|nota|calificacion|puntuacion|bewertung|punktzahl",
+    Role.TOPICS: r"(topic|strand)s?( ?(name|s|id|area))?|th?em[ae]",
+    Role.SCORE: (
+        r"score|(is ?)?correct|correct first attempt|result|grade|nota|calificacion|puntuacion|"
+        r"bewertung|punktzahl"
+    ),
     Role.PERCENT: r"percent|percentage|%|(score|mark|result|grade) %",
-    Role.MARK: r"marks?|(marks?|points) (gained|earned|awarded|scored)|raw (score|mark)",
+    Role.MARK: (
+        r"marks?|(marks?|points) (gained|earned|awarded|scored)|earned points|raw( score| mark)?|"
+        r"(question|item) (points|score|marks?)"
+    ),
     Role.POINTS: (
-        r"points|pts|out of|(max|maximum|possible|available|full)( (marks?|points|score|punkte))?|"
-        r"(marks?|points) (available|possible)|punkte|puntos|pontos|punti|punten|bareme|maximo"
+        r"points|pts|out of|(max|maximum|possible|available|full)( ?(marks?|points|score|punkte))?|"
+        r"(marks?|points) (available|possible)|maximum available points|prob value|punkte|"
+        r"maximal erreichbare \w+|puntos|pontos|punti|punten|bareme|maximo|满分"
     ),
     Role.TIME: (
-        r"time|timestamp|dates?|date (sat|taken|set)|due date|date ?time|datum|fecha|data|"
-        r"zeitstempel|marca temporal|horodateur"
+        r"time|(unix |epoch )?time ?stamp( ms)?|unix time|dates?|date (sat|taken|set)|"
+        r"(due|close) date|date ?time|datum|fecha|data|zeitstempel|marca temporal|horodateur"
     ),
-    Role.ASSESSMENT: r"(assessment|quiz|test|assignment)( (name|title))?",
+    Role.ASSESSMENT: r"(assessment|quiz|test|assignment|exam)( (name|title))?|set name",
+    Role.VARIANT: r"(exam|paper|key|test) (set|version)",
+    Role.RESPONSE: r"(student |chosen |selected )?(response|answer|option|choice)",
+    Role.KEY: r"(answer |marking )?key|answers|(correct|right) (answer|option)s?|mark scheme",
 }
-
-_SUMMARY = (
-    r"((class|overall|grand|course|term|weighted|running|current|final|group|question) )?"
-    r"(totals?|average|avg|mean|median|sum|subtotal)( (marks?|points|score|%|percent|grade))*"
-    r"( (out of )?\d+| so far)?|overall|"
-    r"(final|overall|current|course|letter) (score|grade|mark|points|%)|"
-    r".+ ((sub)?total|average|avg)|summe|gesamt|\w*durchschnitt|mittelwert|totaal|"
-    r"(\w+ )?gemiddelde|"
-    r"(promedio|moyenne|media)( (general|globale?|generale|de la clas+e|del? grupo|du groupe))?"
-)
-_SUMMARY_ROW = (
-    r"(max|min|minimum|highest|lowest)( (mark|score))?|facility( index)?|count|mode|range|"
-    r"weight(ing)?|(std?|standard) ?dev(iation)?|(%|percent|percentage|number) .+"
-)
-_NOT_WORK = (
-    r"class|set|(\w+ )?group|section|form|reg|year|period|gender|sex|(\w+ )?age|dob|date of birth|"
-    r"teacher|tutor|comments?|notes?|remarks?|feedback|rank|position|attendance( %)?|"
-    r"absences|days absent|no|#|sr? no|(target|predicted)( grade)?|sen|send|eal|pp|fsm|phone|"
-    r"house|seat|klasse|clas+e"
-)
 
 
 def plain(label: str) -> str:
@@ -102,20 +114,19 @@ def plain(label: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|[%#]", re.sub("[\u0300-\u036f]", "", letters)))
 
 
+def label_words(label: str) -> str:
+    """`plain`, with words that were run together set apart: IsCorrect is "is correct"."""
+    return plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
+
+
+def word_pattern(pattern: str) -> re.Pattern[str]:
+    """Compiles a pattern for the text that `plain` gives, in any script."""
+    return re.compile(unicodedata.normalize("NFKD", pattern))
+
+
+_ANY_LABEL = word_pattern("|".join(f"(?P<{role.name}>{words})" for role, words in LABELS.items()))
+
+
 def role_of(label: str) -> Role | None:
-    words = plain(label)
-    return next((role for role, pattern in LABELS.items() if re.fullmatch(pattern, words)), None)
-
-
-def is_summary(title: str) -> bool:
-    """A total or an average. "Final exam" and "Average speed" are real work."""
-    return bool(re.fullmatch(_SUMMARY, plain(title)))
-
-
-def is_summary_row(label: str) -> bool:
-    return is_summary(label) or bool(re.fullmatch(_SUMMARY_ROW, plain(label)))
-
-
-def is_not_work(title: str) -> bool:
-    """Something else that markbooks record about a student."""
-    return bool(re.fullmatch(_NOT_WORK, plain(title)))
+    match = len(label) <= LONGEST_LABEL and _ANY_LABEL.fullmatch(label_words(label))
+    return Role[str(match.lastgroup)] if match else None

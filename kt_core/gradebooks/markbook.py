@@ -1,126 +1,156 @@
-"""The columns of work in a hand-kept markbook, among its totals, notes and other columns."""
+"""What a hand-kept markbook states about each column, supposing that it holds marks."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
-from kt_core.gradebooks.cells import column_letter
-from kt_core.gradebooks.errors import GradebookError, quoted
+from kt_core.gradebooks.clues import SUMMARY, Facet, facet_of
 from kt_core.gradebooks.header import Header
-from kt_core.gradebooks.labels import (
-    IDENTITY,
-    SCORES,
-    Role,
-    is_not_work,
-    is_summary,
-    plain,
-    role_of,
-)
-from kt_core.gradebooks.marks import parse_mark, parse_marks
+from kt_core.gradebooks.labels import SCORES, Role, label_words, plain, role_of
+from kt_core.gradebooks.options import ChosenRoles
 from kt_core.gradebooks.rows import Rows
-from kt_core.gradebooks.titles import assessment_in, is_date, split_maximum
+from kt_core.gradebooks.titles import assessment_in, date_in, split_bracket, split_maximum
+from kt_core.gradebooks.values import SheetValues, Values
 from kt_core.gradebooks.work import Work
-from kt_core.wording import listing
 
-MOST_GRADES, LONGEST_GRADE = 15, 25
-"""A column of words with more kinds, or longer ones, holds comments and not grades."""
+COMPANIONS = (Role.POINTS, Role.RESPONSE, Role.KEY)
+LEAST_TELLING_PERCENTAGE = 10
 
 
 def markbook_work(
-    header: Header, rows: Rows, described: dict[Role, list[str]], notes: list[str]
-) -> list[Work]:
+    header: Header,
+    rows: Rows,
+    described: dict[Role, list[str]],
+    values: SheetValues,
+    chosen: ChosenRoles,
+) -> dict[int, Work]:
+    """By column, for all but those that say who or what a row is about."""
     taken = {column for columns in header.roles.values() for column in columns}
-    titles, groups = _titles(header, rows, described, taken)
-    found: list[Work] = []
-    summaries, unused = [], []
+    headings, groups = _headings(header, rows, described, taken)
+    works: dict[int, Work] = {}
     group = date = ""
-    for column, heading in enumerate(titles):
+    for column, heading in enumerate(headings):
         if column in taken:
             continue
         texts = {role: cells[column] for role, cells in described.items()}
-        title, points, percent = split_maximum(heading)
-        points = texts.get(Role.POINTS) or points
         # A title or a date in merged cells is saved in the first of them only.
-        if groups[column] not in ("", group) and column > min(taken):
+        if groups[column] not in ("", group) and column > min(taken, default=-1):
             group, date = groups[column], ""
-        date = texts.get(Role.TIME) or (heading if is_date(heading) else date if group else "")
-        texts |= {Role.ITEM: title, Role.POINTS: points, Role.TIME: date}
-        texts[Role.ASSESSMENT] = group or assessment_in(title)
-        work = Work([column], heading, texts, percent=percent)
-
-        cells = header.sheet.column(column)[rows.body]
-        distinct = [cell for cell in cells.used().values.unique() if cell]
-        if not distinct or (not heading and column < min(taken)):
-            continue
-        has_numbers = any(parse_mark(cell).mark >= 0 for cell in distinct)
-        has_points = bool(re.search(r"\d", points))
-        is_graded = (
-            has_numbers
-            or has_points
-            or (
-                len(distinct) <= MOST_GRADES
-                and not any(
-                    re.search(r"\d", cell) or len(cell) > LONGEST_GRADE for cell in distinct
-                )
-            )
+        date = texts.get(Role.TIME) or date_in(heading) or date_in(group) or (date if group else "")
+        texts |= {Role.TIME: date, Role.ASSESSMENT: group}
+        works[column] = _titled(Work([column], heading, texts), values[column])
+    _add_bracketed_maxima(works, values)
+    _add_companions(works, values, chosen)
+    for work in works.values():
+        work.texts[Role.ASSESSMENT] = work.texts[Role.ASSESSMENT] or assessment_in(
+            work.texts[Role.ITEM]
         )
-        if not is_graded or (
-            not has_points and (role_of(heading) in IDENTITY or is_not_work(heading))
+    return works
+
+
+def is_named_total(work: Work) -> bool:
+    """Total, Average, or a bare Score or Mark."""
+    title = work.texts[Role.ITEM]
+    return role_of(title) in (*SCORES, Role.POINTS) or bool(SUMMARY.fullmatch(label_words(title)))
+
+
+def _titled(work: Work, values: Values) -> Work:
+    """Takes from the title what the rest of the sheet leaves open."""
+    title, points, percent = split_maximum(work.heading)
+    points = work.texts.get(Role.POINTS) or points
+    if percent:
+        stated = re.search(r"\d+", points)
+        shares = 0 < values.highest <= 1.5 and not stated
+        if values.highest > (int(stated[0][:9]) if stated else LEAST_TELLING_PERCENTAGE) or shares:
+            work.scale = 1 if shares else 100
+        elif points != "100" and not values.has_percentages:
+            title = work.heading
+    work.texts |= {Role.ITEM: title, Role.POINTS: points}
+    return work
+
+
+def _add_bracketed_maxima(works: dict[int, Work], values: SheetValues) -> None:
+    """In "Quiz (4)" the number may be the marks available, or may only number the quizzes."""
+    split = {at: split_bracket(work.heading) for at, work in works.items()}
+    numbers = {at: n for at, (_, n) in split.items() if n > 0 and not works[at].has(Role.POINTS)}
+    best = {at: values[at].highest for at in numbers if len(values[at].numbers)}
+    if not best or any(best[at] > 1.5 * numbers[at] for at in best):
+        return
+    listed = list(numbers.values())
+    totals = {at for at in numbers if SUMMARY.fullmatch(plain(split[at][0]))}
+    confirmed = (
+        all(works[at].heading.endswith("]") and numbers[at] <= 1000 for at in numbers)
+        or any(
+            np.isclose(numbers[at], sum(numbers[n] for n in numbers.keys() - totals))
+            for at in totals
+        )
+        or (
+            not (np.diff(listed) == 1).all()
+            and all(numbers[at] / 2 <= best[at] <= numbers[at] for at in best)
+            and (all(n % 5 == 0 for n in listed) or sum(best[at] == numbers[at] for at in best) > 1)
+        )
+    )
+    for at in numbers if confirmed else []:
+        works[at].texts |= {Role.ITEM: split[at][0], Role.POINTS: f"{numbers[at]:g}"}
+
+
+def _add_companions(works: dict[int, Work], values: SheetValues, chosen: ChosenRoles) -> None:
+    """Gives each column of marks those that hold its maximum, its chosen options and its key."""
+    facets = {at: facet_of(work.heading) for at, work in works.items()}
+    repeats = Counter(work.heading for work in works.values())
+    owners: dict[str, list[int]] = {}
+    for at, facet in facets.items():
+        if facet.role not in COMPANIONS:
+            owners.setdefault(plain(facet.stem), []).append(at)
+    for at, (role, stem) in facets.items():
+        said = chosen.of(at, works[at].heading)
+        # After a column of marks, "Points" can be what they are out of.
+        if role == Role.MARK and not stem and len(set(values[at].numbers) - {0}) <= 1:
+            role = Role.POINTS
+        if (role := said or role) not in COMPANIONS or works[at].texts.get(Role.POINTS):
+            continue
+        others = [other for other in owners.get(plain(stem), []) if stem and other != at]
+        owner = min(others, key=lambda other: abs(other - at), default=None)
+        if owner is None and at - 1 in works:
+            alone = sum(bool(len(values[other].numbers)) for other in works) == 2
+            paired = repeats[works[at].heading] > 1 or alone or is_named_total(works[at - 1])
+            owner = at - 1 if said or (role == Role.POINTS and not stem and paired) else None
+        if owner is not None and (
+            said or role != Role.POINTS or _bounds(values[at], values[owner])
         ):
-            unused.append(quoted(heading) if heading else column_letter(column))
-        elif _is_total(header, rows, work, found):
-            summaries.append(work)
-        elif heading:
-            found.append(work)
-        elif has_numbers:
-            row = rows.body[~cells.blank][0] + 1
-            raise GradebookError(
-                f"Column {column_letter(column)} has a mark in row {row} "
-                "but no title. Give it one, or put quotes around any cell that holds a comma."
-            )
-    if found and summaries:
-        left_out = listing(quoted(work.heading) for work in summaries)
-        notes.append(f"Left out totals and averages: {left_out}.")
-    if unused:
-        notes.append(f"Left out columns that hold no marks: {listing(unused)}.")
-    return found or summaries[:1]
+            _attach(works[owner], facets[owner], role, at)
+    _add_keys_without_marks(works, facets)
 
 
-def _is_total(header: Header, rows: Rows, work: Work, earlier: list[Work]) -> bool:
-    """By its title where that settles it. "Mean" and "Total internal reflection" can be topics."""
-    title = plain(work.texts[Role.ITEM])
-    if role_of(work.heading) in (*SCORES, Role.POINTS):
-        return True
-    averaging = r".*\b(mean|median|average|sum)"
-    could_be_a_topic = work.texts.get(Role.CONCEPTS) or (
-        re.fullmatch(averaging, title) and work.texts[Role.POINTS] not in ("", "100")
-    )
-    if is_summary(title) and not could_be_a_topic:
-        return True
-    if not earlier or not re.search(r"\b(total|sum|mean|average|avg)\b", title):
-        return False
-
-    own, *others = (
-        parse_marks(header.sheet.column(w.columns[0])[rows.body], {})["mark"].to_numpy()
-        for w in (work, *earlier[::-1])
-    )
-    # It may add up the columns just before it, or the first few.
-    for run in (others, others[::-1]):
-        sums, counts = np.nancumsum(run, axis=0)[1:], np.isfinite(run).cumsum(axis=0)[1:]
-        candidates = np.concatenate([sums, sums / np.maximum(counts, 1)])
-        if np.isclose(candidates, own, atol=0.051)[:, np.isfinite(own)].all(axis=1).any():
-            return True
-    return False
+def _bounds(maxima: Values, marks: Values) -> bool:
+    over = marks.marks > np.where(maxima.marks > 0, maxima.marks, np.inf)
+    return len(maxima.numbers) > 0 and 2 * over.sum() < max(len(marks.numbers), 1)
 
 
-def _titles(
+def _attach(work: Work, facet: Facet, role: Role, column: int) -> None:
+    work.sources.setdefault(role, [column])
+    if facet.role == Role.MARK and re.search(r"\D\D|[Qq]", facet.stem):
+        work.texts[Role.ITEM] = facet.stem
+
+
+def _add_keys_without_marks(works: dict[int, Work], facets: dict[int, Facet]) -> None:
+    """Q1 Answer beside Q1 Key, with no column of marks, is marked against that key."""
+    owned = {at for work in works.values() for columns in work.sources.values() for at in columns}
+    keys = {f.stem: at for at, f in facets.items() if f.role == Role.KEY and at not in owned}
+    for at, (role, stem) in facets.items():
+        if role == Role.RESPONSE and stem and stem in keys:
+            works[at].sources[Role.KEY], works[at].texts[Role.ITEM] = [keys[stem]], stem
+
+
+def _headings(
     header: Header, rows: Rows, described: dict[Role, list[str]], taken: set[int]
 ) -> tuple[list[str], list[str]]:
     """Each column's title and its assessment, either of which may be on a row above the header."""
     free = [column for column in range(header.sheet.width) if column not in taken]
     candidates = [
         cells
-        for row, cells in reversed(list(enumerate(header.sheet.top[: header.row + 1])))
+        for row, cells in ((row, header.sheet.spread(row)) for row in range(header.row, -1, -1))
         if row not in rows.described.values()
         and any(cells[column] for column in free)
         and (row == header.row or sum(map(bool, cells)) > 1)

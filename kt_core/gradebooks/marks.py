@@ -16,13 +16,16 @@ Scale = Mapping[str, float]
 EXCUSED = re.compile(r"abs?\.?|absent|away|ill|sick|ex|exc|excused|exempt|ausente|abwesend|krank")
 NO_MARK = re.compile(
     r"[-–—−.?]*( ?/ ?[\d.,]+)?|#?n/?a|nan|null|none|missing|ungraded|pending|"
-    r"not (yet )?(graded|marked|submitted|assessed)|requires grading|"
+    r"not (yet )?(graded|marked|submitted|assessed|started|attempted|available|turned in)|"
+    r"requires grading|"
     r"(needs grading|in progress)( ?\(.*\))?|bewertung notwendig|requiere calificación"
 )
 NUMBER = (
     r"[+-]?(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:\.\d{3})+,\d+|\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?"
 )
 MARK = re.compile(rf"({NUMBER}) ?(?:(%)|(?:/|out of|of) ?({NUMBER})|marks?|points?|pts?)?")
+OPTION = re.compile(r"(?i)[a-h](?:[ ,;]*[a-h]){0,4}")
+"""One or more lettered options of a multiple-choice question."""
 QUARTERS = str.maketrans({"¼": ".25", "½": ".5", "¾": ".75"})
 TICKS = {
     **dict.fromkeys(("true", "correct", "right", "✓", "✔"), 1.0),

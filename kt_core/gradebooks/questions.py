@@ -49,6 +49,8 @@ def item_names(questions: pd.DataFrame, *, shared_titles: bool = False) -> pd.Se
     With `shared_titles`, a title that is more than a number is one question in every assessment.
     """
     label, assessment, variant = (questions[name] for name in ("label", "assessment", "variant"))
+    if label.is_unique:
+        return label
     in_several = assessment.groupby(label).transform("nunique") > 1
     if shared_titles:
         in_several &= label.str.fullmatch(QUESTION_NUMBER)

@@ -1,29 +1,35 @@
 """Read a gradebook, whichever system or hand it came from."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from kt_core.answers import OVERALL
-from kt_core.arrays import Ints
-from kt_core.gradebooks.columns import find_work
-from kt_core.gradebooks.dates import parse_dates
-from kt_core.gradebooks.entries import Entries
-from kt_core.gradebooks.errors import GradebookError, quoted
+from kt_core.gradebooks.classes import NO_CLASS, across_classes
+from kt_core.gradebooks.dates import chronological, parse_dates, settle_far_dates
+from kt_core.gradebooks.delimited import ENCODING_NAMES
+from kt_core.gradebooks.errors import GradebookError
 from kt_core.gradebooks.gradebook import Gradebook
-from kt_core.gradebooks.header import Columns, Header, exported_header, hand_kept_header
+from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import Role
+from kt_core.gradebooks.limits import check_estimates
 from kt_core.gradebooks.marks import Scale
-from kt_core.gradebooks.questions import all_tags, item_names, list_questions
-from kt_core.gradebooks.roster import identify
-from kt_core.gradebooks.rows import sort_rows
-from kt_core.gradebooks.scores import Maxima, read_scores
+from kt_core.gradebooks.options import ChosenRoles, FarDates, Maxima, Options
+from kt_core.gradebooks.parts import Part, telling_name, title_line
+from kt_core.gradebooks.questions import all_tags
+from kt_core.gradebooks.roster import one_row_each
+from kt_core.gradebooks.selection import read_sheets
 from kt_core.gradebooks.sheets import File, Source
+from kt_core.gradebooks.tabs import join_sheets, without_class
+from kt_core.gradebooks.tags import OVERALL_TAG, match_tags, read_tag_table
 from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.titles import QUESTION_NUMBER
-from kt_core.wording import listing
+from kt_core.gradebooks.work import Column
+from kt_core.wording import count
 
 MOST_QUESTIONS_IN_A_QUIZ = 100
 FILE_NAME_ENDING = (
@@ -36,99 +42,119 @@ def read_gradebook(
     *,
     maxima: Maxima = None,
     day_first: bool | None = None,
+    far_dates: FarDates = None,
     sheet: str | None = None,
     scale: Scale | None = None,
-    columns: Columns | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    tags: Source | File | None = None,
 ) -> Gradebook:
     """Read a path, bytes or a binary file. docs/files.md lists the formats.
 
-    The options apply only where the file does not say. `maxima` maps a column or question to its
-    marks available, or is "highest" to use the best mark in each. `sheet` names one to read,
-    `scale` maps letters and words to shares from 0 to 1, and `columns` maps titles that were not
-    recognised to what they hold, such as "student". Raises GradebookError if the file is faulty,
-    or ambiguous without an option.
+    These options apply only where the file does not say:
+
+    - `maxima` maps a column or question to its marks available, or is "highest" to use the best
+      mark in each column that is known to be work.
+    - `day_first` says how to read 03/04/2026.
+    - `far_dates` is "keep" or "correct", for a date whose year looks mistyped.
+    - `scale` maps letters and words to shares from 0 to 1.
+    - `tags` is a table of questions and their concepts.
+
+    These override it:
+
+    - `sheet` names the one to read, instead of every visible sheet with marks.
+    - `columns` maps titles to what they hold, such as "student", "mark", "label" or "ignore".
+    - `encoding` is that of a text file, such as "cp1250".
+
+    Raises GradebookError if the file is faulty, or ambiguous without an option.
     """
-    file = source if isinstance(source, File) else File.of(source)
+    options = Options(ChosenRoles(columns or {}), maxima, scale or {})
     notes: list[str] = []
-    header = _header(file, sheet, columns or {}, notes)
-    file_name = file.name
+    decided: list[Column] = []
+    file = File.of(source)
+    file_name, sheets = file.name, list(file.sheets(sheet, encoding, notes))
     del file  # Its bytes can be as large as all that follows.
-    header.sheet.prepare(column for columns in header.roles.values() for column in columns)
-    rows = sort_rows(header, notes)
-    if not len(rows.body):
-        raise GradebookError("The file has a header but no marks under it.")
-    entries = Entries.of(header, rows, find_work(header, rows, notes))
-    question, questions = list_questions(entries)
-    is_long = header.score_role is not None and header.hand_kept
-    questions["item"] = item_names(questions, shared_titles=is_long)
-    scores = read_scores(entries, Texts(question, questions["item"]), maxima, scale or {}, notes)
+    try:
+        parts, tag_tables = read_sheets(sheets, options, decided, notes)
+        part = join_sheets(parts, notes) if len(parts) > 1 else parts[0]
+        dates = part.texts[Role.TIME]
+        time = parse_dates(dates, day_first, part.date_place)
+        time = settle_far_dates(time, dates, far_dates, part.date_place, notes)
+    except GradebookError as error:
+        error.columns = decided
+        raise
+    for table in tag_tables + ([] if tags is None else [read_tag_table(File.of(tags))]):
+        part = _tagged(part, table, notes)
 
-    kept = np.flatnonzero(~np.isnan(scores.score) | scores.excused)
-    entries = entries[kept] if len(kept) < len(question) else entries
-    person, people = identify(entries, notes)
-    time = parse_dates(
-        entries.fields[Role.TIME], day_first, lambda at: entries.place(at, Role.TIME)
-    )
-    tags = entries.fields[Role.CONCEPTS]
-    questions["concepts"] = all_tags(tags, question[kept], len(questions))
-    questions = questions[np.bincount(question[kept], minlength=len(questions)) > 0]
-    if (questions["concepts"] == "").all():
-        notes.append(f"No question has a concept, so the only estimate is {OVERALL} until some do.")
-
-    order = _chronological(person, time)
-    marks = {"person": person, "question": question[kept], "time": time}
-    marks |= {
-        "score": scores.score[kept],
-        "points": scores.points[kept],
-        "serial": entries.serials(),
-    }
-    table = pd.DataFrame({name: values[order] for name, values in marks.items()}, copy=False)
+    people, marks = _people_and_marks(part, time, notes)
+    questions = _questions(part, len(people), notes)
+    header = part.header
+    if found := header.sheet.encoding:
+        name = ENCODING_NAMES.get(found, found)
+        notes.append(f"Read the text as {name}. If names look wrong, choose another encoding.")
+    title = _title(file_name, header, alone=len(parts) == 1)
     return Gradebook(
         format=header.format.name,
         notes=notes,
         people=people,
         questions=questions,
-        marks=table.assign(concepts=tags[order].series()),
-        title=_title(file_name, header) if _is_unnamed_quiz(header, questions, table) else "",
-        words=scores.words,
-        sheet=header.sheet.name,
+        marks=marks,
+        title=title if _is_unnamed_quiz(header, questions, marks) else "",
+        words=list(part.words),
+        strays=[word for word, among_numbers in part.words.items() if among_numbers],
+        sheets=[name for one in parts if (name := one.header.sheet.name)],
+        columns=decided,
+        encoding=header.sheet.encoding,
     )
 
 
-def _header(file: File, name: str | None, columns: Columns, notes: list[str]) -> Header:
-    """A known export wherever it is in the workbook, or else the first sheet that has marks."""
-    sheets = []
-    for sheet in file.sheets(name):
-        if not columns and (header := exported_header(sheet)):
-            return header
-        sheets.append(sheet)
-    errors = []
-    for sheet in sorted(sheets, key=lambda sheet: not sheet.height):
-        try:
-            header = hand_kept_header(sheet, columns)
-            if len(sheets) > 1:
-                find_work(header, sort_rows(header, []), [])
-        except GradebookError as error:
-            errors.append(error)
-            continue
-        if others := [
-            quoted(other.name) for other in sheets if other.height and other is not sheet
-        ]:
-            notes.append(f"Read the sheet {quoted(sheet.name)}, and not {listing(others)}.")
-        return header
-    raise errors[0] if errors else GradebookError("The workbook has no sheets.")
+def _tagged(part: Part, table: pd.DataFrame, notes: list[str]) -> Part:
+    """With the table's concepts and topics for the marks that have none."""
+    found, unmatched = match_tags(table, part.questions)
+    unused = f" Nothing in the file fits {count(unmatched, 'row')} of it." if unmatched else ""
+    notes.append(f"Took tags for {count(len(found), 'question')} from the table of tags.{unused}")
+    found = found.reindex(part.questions.index, fill_value="")
+    untagged, texts = part.texts[Role.CONCEPTS].blank, dict(part.texts)
+    for role in (Role.CONCEPTS, Role.TOPICS):
+        given = Texts(part.marks["question"], found[role]).blanked(~untagged)
+        texts[role] = texts[role].otherwise(given) if role in texts else given
+    return replace(part, texts=texts)
 
 
-def _chronological(person: Ints, time: np.ndarray) -> Ints:
-    """By time, unless each student's rows already are. Undated rows stay behind the one before."""
-    unchanged = np.arange(len(time))
-    if np.isnat(time).all():
-        return unchanged
-    if np.isnat(time).any():
-        time = pd.Series(time).groupby(person).ffill().groupby(person).bfill().to_numpy()
-    ticks = time.view(np.int64)
-    in_order = (pd.Series(ticks).groupby(person).cummax() == ticks).all()
-    return unchanged if in_order else np.argsort(ticks, kind="stable")
+def _people_and_marks(
+    part: Part, time: np.ndarray, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A child in two classes becomes one person, and each mark keeps the class it was gained in."""
+    people, marks = part.people, part.marks | {"time": time}
+    texts = {
+        str(role): cells
+        for role, cells in part.texts.items()
+        if role == Role.CONCEPTS or (role != Role.TIME and not cells.blank.all())
+    }
+    if (people["class"] != "").any():
+        people = people.replace({"class": {"": NO_CLASS}})
+        texts["class"] = Texts(marks["person"], people["class"])
+        people["student"] = across_classes(people, notes)
+        child = pd.factorize(people["student"])[0]
+        people, marks["person"] = one_row_each(people, child), child[marks["person"]]
+    order = chronological(marks["person"], time)
+    columns = {name: values[order] for name, values in marks.items()}
+    columns |= {name: cells[order].series() for name, cells in texts.items()}
+    return people.drop(columns="class"), pd.DataFrame(columns, copy=False)
+
+
+def _questions(part: Part, students: int, notes: list[str]) -> pd.DataFrame:
+    """Those with a mark, and their concepts."""
+    question, size = part.marks["question"], len(part.questions)
+    questions = part.questions.assign(concepts=all_tags(part.texts[Role.CONCEPTS], question, size))
+    questions = questions[np.bincount(question, minlength=size) > 0]
+    concepts = {name for tags in questions["concepts"].unique() for name in tags.split(";")} - {""}
+    check_estimates(students, len(concepts), len(question))
+    if not concepts:
+        notes.append(f"No question has a concept, so the only estimate is {OVERALL} until some do.")
+    if OVERALL_TAG in concepts:
+        notes.append(f"“{OVERALL_TAG}” is the file’s own concept, and “{OVERALL}” covers all work.")
+    return questions
 
 
 def _is_unnamed_quiz(header: Header, questions: pd.DataFrame, marks: pd.DataFrame) -> bool:
@@ -144,14 +170,10 @@ def _is_unnamed_quiz(header: Header, questions: pd.DataFrame, marks: pd.DataFram
     )
 
 
-def _title(file_name: str, header: Header) -> str:
+def _title(file_name: str, header: Header, *, alone: bool) -> str:
     """The line above the header, or the file's name without what systems add to it."""
-    above = [[cell for cell in row if cell] for row in header.sheet.top[: header.row]]
-    lone = [cells[0] for cells in above if len(cells) == 1]
     stem = re.sub(FILE_NAME_ENDING, "", PurePath(file_name).stem.replace("_", " "))
-    sheet = (
-        ""
-        if re.fullmatch(r"(?i)(\w+ ?\d|raw ?report.*)?", header.sheet.name)
-        else header.sheet.name
-    )
-    return (lone[0] if lone else f"{stem} {sheet}".strip() or "Assessment")[:80]
+    sheet, line = telling_name(header), title_line(header)
+    if not alone:
+        sheet, line = "", without_class(line, header.sheet.name)
+    return (line or f"{stem} {sheet}".strip() or "Assessment")[:80]

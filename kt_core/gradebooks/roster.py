@@ -1,14 +1,20 @@
 """Who each row of a sheet is about."""
 
+import re
 from functools import reduce
+from itertools import combinations as pairs_of
 
 import numpy as np
 import pandas as pd
 
 from kt_core.arrays import Ints
+from kt_core.gradebooks.cells import UNSAVED_FORMULA, cell_name
 from kt_core.gradebooks.entries import Entries
-from kt_core.gradebooks.errors import GradebookError, quoted
-from kt_core.gradebooks.labels import IDENTITY, Role
+from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted, unsaved_formula
+from kt_core.gradebooks.gradebook import LABEL_PREFIX
+from kt_core.gradebooks.header import Header
+from kt_core.gradebooks.labels import IDENTITY, NAMES, Role
+from kt_core.gradebooks.names import NO_ID, NO_NAME, ROUNDED_ID, could_be_one
 from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
 from kt_core.gradebooks.titles import numbered, one_spelling
 from kt_core.wording import count, listing
@@ -17,96 +23,168 @@ IDENTIFIERS = [Role.ID, Role.EMAIL, Role.USERNAME, Role.OTHER_ID]
 """Most stable first."""
 
 
-def identify(entries: Entries, notes: list[str]) -> tuple[Ints, pd.DataFrame]:
-    """Each entry's person, and the people: their `student` id, `name` and `IDENTIFIERS`.
+def identify(
+    entries: Entries, labels: dict[str, int], notes: list[str]
+) -> tuple[Ints, pd.DataFrame]:
+    """Each entry's person, and the people: their `student` id, `name`, `class` and `IDENTIFIERS`.
 
-    People whom the file does not identify at all are `anonymous`.
+    A person is a student in one class. Those whom the file does not identify are `anonymous`.
+    `labels` gives the title and position of each further column to keep.
     """
     header = entries.header
     new_row = np.diff(entries.row, prepend=-1) != 0
     rows = entries.row[new_row]
-    columns: dict[str, Texts] = {role: Texts.constant("", len(rows)) for role in IDENTITY}
-    for role in IDENTITY:
-        for at in reversed(header.roles.get(role, [])):
-            column = header.sheet.column(at)[rows].changed(
-                lambda v: _cleaned(v, header.format.no_one)
-            )
-            columns[role] = column.otherwise(columns[role]) if header.roles[role][1:] else column
+    columns: dict[str, Texts] = {
+        role: _column(header, role, rows)
+        for role in (*IDENTITY, Role.CLASS)
+        if header.roles.get(role)
+    }
     if _numbers_the_rows(entries, columns):
-        columns[Role.ID] = Texts.constant("", len(rows))
-
+        del columns[Role.ID]
     # Where a row is a student, two rows at the same time are two students.
-    wide = header.score_role is None
-    if wide:
-        per_row = entries.works[0].sources if header.format.one_quiz or header.hand_kept else {}
-        when = [
-            entries.fields[role][new_row]
-            for role in (Role.TIME, Role.ASSESSMENT)
-            if role in per_row
-        ]
+    if not columns and header.score_role:
+        raise LayoutNeeded("No column says who the students are. Choose the one that does.")
+    if wide := header.score_role is None:
         columns["row"] = Texts(np.arange(len(rows)), pd.Series(rows, dtype="str"))
     person, table = combinations(columns)
-    people = _people(table, Role.LAST_NAME in header.roles)
+    first_rows = rows[first_entries(person)]
+    people = _people(table, first_rows, notes)
 
     if (nameless := people["student"] == "").any():
-        first = rows[first_entries(person)[nameless.idxmax()]] + 1
         if not wide or not header.format.one_quiz:
+            first = first_rows[nameless.idxmax()] + 1
             raise GradebookError(f"Row {first} has a mark but no student. Fill in the name.")
         people.loc[nameless, "student"] = [f"Response in row {row + 1}" for row in rows[nameless]]
         notes.append(f"Found {count(nameless.sum(), 'response')} with no name, id or email.")
     if wide:
-        occasion = row_codes(when) if when else np.zeros(len(rows))
+        per_row = entries.works[0].sources if header.format.one_quiz or header.hand_kept else {}
+        when = [entries.fields[r][new_row] for r in (Role.TIME, Role.ASSESSMENT) if r in per_row]
+        occasion = row_codes([Texts.of(people["class"]), *when])
         people["student"] = _namesakes_apart(people, occasion, rows, header.hand_kept, notes)
+    for title, at in labels.items():
+        people[LABEL_PREFIX + title] = header.sheet.column(at)[first_rows].series()
 
-    merged = pd.factorize(people["student"])[0]
-    people = people.replace("", None).groupby(merged).first().fillna("").astype("str")
-    people["anonymous"] = nameless.groupby(merged).first()
-    return merged[person][np.cumsum(new_row) - 1], people
+    merged = row_codes([Texts.of(people["student"]), Texts.of(people["class"])])
+    people["anonymous"] = nameless
+    return merged[person][np.cumsum(new_row) - 1], one_row_each(people, merged)
 
 
-def _cleaned(texts: pd.Series, no_one: str) -> pd.Series:
-    texts = texts.str.removeprefix("#").str.replace(r"^(\d{3,})\.0$", r"\1", regex=True)
-    return texts.mask(texts.str.fullmatch(no_one, case=False), "") if no_one else texts
+def one_row_each(people: pd.DataFrame, person: Ints) -> pd.DataFrame:
+    """For each person, the first thing that their rows say in each column."""
+    if np.array_equal(person, np.arange(len(people))):
+        return people.reset_index(drop=True)
+    texts = people.drop(columns="anonymous").replace("", None).groupby(person).first()
+    return (
+        texts.fillna("").astype("str").assign(anonymous=people["anonymous"].groupby(person).first())
+    )
+
+
+def _column(header: Header, role: Role, rows: Ints) -> Texts:
+    columns = []
+    for at in header.roles[role]:
+        cells = header.sheet.column(at)[rows]
+        if header.sheet.looks.unsaved and (unsaved := cells.matches(UNSAVED_FORMULA)).any():
+            raise unsaved_formula(f"cell {cell_name(rows[unsaved.argmax()], at)}")
+        columns.append(cells.changed(lambda texts: _cleaned(texts, role, header.format.no_one)))
+    return reduce(Texts.otherwise, columns)
+
+
+def _cleaned(texts: pd.Series, role: Role, no_one: str) -> pd.Series:
+    nothing = "|".join(filter(None, (no_one, "" if role in NAMES else NO_ID))) or "#"
+    texts = texts.str.replace(rf"^#?(?:(?i:{nothing})$|(\d{{3,}})\.0$)|^#", r"\1", regex=True)
+    return one_spelling(texts) if role == Role.CLASS else texts
 
 
 def _numbers_the_rows(entries: Entries, columns: dict) -> bool:
     """Beside a student, a bare "ID" that differs on every answer is no student's id."""
     header = entries.header
-    if not (header.score_role and header.hand_kept and header.find("id") is not None):
+    if not (header.score_role and header.hand_kept and Role.ID in columns and header.titled("id")):
         return False
-    others = {role: columns[role] for role in IDENTITY[1:] if role in header.roles}
+    others = {role: columns[role] for role in IDENTITY[1:] if role in columns}
     rows = len(columns[Role.ID])
     return (
         bool(others) and len(combinations(others)[1]) < len(columns[Role.ID].used().values) == rows
     )
 
 
-def _people(table: pd.DataFrame, has_last_name: bool) -> pd.DataFrame:
-    def first_of(*choices: pd.Series) -> pd.Series:
-        return reduce(lambda first, second: first.mask(first == "", second), choices)
+def _people(table: pd.DataFrame, rows: Ints, notes: list[str]) -> pd.DataFrame:
+    """From a table with a column for each role that the sheet has."""
+    blank = pd.Series("", table.index, dtype="str")
+    name = _full_name(table) if table.columns.isin(NAMES[1:]).any() else blank
+    ids: dict[str, pd.Series] = {role: table[role] for role in IDENTIFIERS if role in table}
+    if Role.STUDENT in table:
+        own = _named(table[Role.STUDENT])
+        if name is not blank:
+            # Beside a name, "Student" is an id.
+            ids[Role.STUDENT] = own.where((name != "") & (own != name), "")
+        name = _first_of(name, own)
+    group = table.get(Role.CLASS, blank)
+    sound = {role: _sound_ids(cells, name, group, notes) for role, cells in ids.items()}
+    student = _first_of(*sound.values(), name)
+    _refuse_rounded(_first_of(student, *ids.values()), rows)
+    if Role.STUDENT in sound:
+        sound[Role.ID] = _first_of(sound.get(Role.ID, blank), sound[Role.STUDENT])
+    people: dict[str, pd.Series] = {role: sound.get(role, blank) for role in IDENTIFIERS}
+    return pd.DataFrame({**people, "student": one_spelling(student), "name": name, "class": group})
 
-    name = table[Role.NAME]
-    if has_last_name:
-        # Beside a surname, a column called "Name" holds first names, and the reverse.
-        name = (first_of(table[Role.FIRST_NAME], name) + " " + table[Role.LAST_NAME]).str.strip()
-    elif (table[Role.FIRST_NAME] != "").any():
-        name = (table[Role.FIRST_NAME] + " " + name).str.strip()
-    ids = first_of(*(table[role] for role in IDENTIFIERS))
-    people = table[IDENTIFIERS].assign(
-        student=one_spelling(first_of(ids, table[Role.STUDENT], name)),
-        name=first_of(name, table[Role.STUDENT]),
+
+def _full_name(table: pd.DataFrame) -> pd.Series:
+    """Beside a surname, a column called "Name" holds first names, and the reverse."""
+    parts = [table[role] for role in (Role.FIRST_NAME, Role.NAME) if role in table]
+    if Role.LAST_NAME in table:
+        parts = [*([_first_of(*parts)] if parts else []), table[Role.LAST_NAME]]
+    return _named(reduce(lambda one, other: (one + " " + other).str.strip(), parts))
+
+
+def _named(names: pd.Series) -> pd.Series:
+    return names.str.replace(f"^({NO_NAME})( ({NO_NAME}))?$", "", regex=True)
+
+
+def _first_of(*choices: pd.Series) -> pd.Series:
+    found = choices[0]
+    for choice in choices[1:]:
+        if not (blank := found == "").any():
+            break
+        found = choice if blank.all() else found.mask(blank, choice)
+    return found
+
+
+def _sound_ids(ids: pd.Series, names: pd.Series, classes: pd.Series, notes: list[str]) -> pd.Series:
+    """Without those that a spreadsheet has rounded, or that different names in a class share."""
+    texts = ids.tolist()
+    unsound = [text for text in texts if "+" in text and re.fullmatch(ROUNDED_ID, text)]
+    if len(set(map(str.casefold, texts))) < len(texts):
+        holders: dict[tuple[str, str], dict[str, str]] = {}
+        for text, group, name in zip(texts, classes.tolist(), names.tolist(), strict=True):
+            if text:
+                holders.setdefault((text.casefold(), group), {})[name] = text
+        for held in holders.values():
+            if not all(could_be_one(*pair) for pair in pairs_of(held, 2)):
+                unsound += held.values()
+    if not unsound:
+        return ids
+    notes.append(
+        "Told students apart without these ids, which are rounded or are shared by different "
+        f"names: {listing(map(quoted, dict.fromkeys(unsound)))}."
     )
-    # Beside a name, "Student" is an id.
-    beside_name = table[Role.STUDENT].where((name != "") & (table[Role.STUDENT] != name), "")
-    people[Role.ID] = first_of(people[Role.ID], beside_name)
-    return people
+    return ids.mask(ids.isin(unsound), "")
+
+
+def _refuse_rounded(given: pd.Series, rows: Ints) -> None:
+    if (rounded := given.str.fullmatch(ROUNDED_ID)).any():
+        raise GradebookError(
+            f"In row {rows[rounded.idxmax()] + 1}, a spreadsheet has rounded the id "
+            f"{quoted(given[rounded.idxmax()])}, so it may stand for several students. Export the "
+            "file again without opening it, or add a column of names."
+        )
 
 
 def _namesakes_apart(
     people: pd.DataFrame, occasion: np.ndarray, rows: Ints, typed: bool, notes: list[str]
 ) -> pd.Series:
     """A repeated name is a namesake. A repeated id is a further attempt, or if typed a mistake."""
-    student = people["student"]
+    if (student := people["student"]).is_unique:
+        return student
     repeat = student.groupby([student, occasion]).cumcount()
     has_id = (people[IDENTIFIERS] != "").any(axis=1)
     if typed and (clash := (repeat > 0) & has_id).any():

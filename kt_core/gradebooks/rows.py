@@ -1,21 +1,27 @@
 """Sort a sheet's rows: those that hold a student's marks, those that describe columns, the rest."""
 
 import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from kt_core.arrays import Flags, Ints
+from kt_core.gradebooks.clues import CLASSES, is_summary_row
 from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.header import Header
-from kt_core.gradebooks.labels import IDENTITY, Role, is_summary_row, plain, role_of
-from kt_core.gradebooks.marks import parse_mark
+from kt_core.gradebooks.labels import IDENTITY, NAMES, Role, plain, role_of
+from kt_core.gradebooks.marks import OPTION, parse_mark
+from kt_core.gradebooks.names import NO_ID, NO_NAME
+from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.titles import QUESTION_NUMBER, split_maximum
-from kt_core.wording import count, listing
+from kt_core.wording import count
 
-DESCRIBING = (Role.CONCEPTS, Role.POINTS, Role.TIME, Role.ASSESSMENT, Role.ITEM)
-NAMES = (Role.STUDENT, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
+DESCRIBING = (
+    *(Role.CONCEPTS, Role.TOPICS, Role.POINTS, Role.TIME),
+    *(Role.ASSESSMENT, Role.ITEM, Role.KEY),
+)
 MAXIMA_ABOVE = r"marks|points value|total (marks|points)|.*\b(possible|available|out of)\b.*"
 """Further labels that mean the marks available, but only above the students."""
 TEST_STUDENT = (
@@ -25,15 +31,56 @@ TEST_STUDENT = (
 MOST_COMPARED = 2000
 
 
-class Rows(NamedTuple):
+@dataclass
+class Rows:
     body: Ints
-    described: dict[Role, int]
+    described: dict[Role, int] = field(default_factory=dict)
     """The row that gives each column's concept, marks available and so on."""
+    facts: dict[Role, str] = field(default_factory=dict)
+    """What lines such as "Points possible: 20" say of the whole sheet."""
+
+
+class Suspect(NamedTuple):
+    """A row under the header that may not be a student's."""
+
+    row: int
+    cells: list[str]
+    name: str
+    """What stands where a student's name or id would."""
+    above: bool
+    """It comes before the first student."""
+    keyless: bool
+    """An export gave it no id or email, though it gives the students one."""
+
+    @property
+    def label(self) -> str:
+        return self.name or next(filter(None, self.cells), "")
 
 
 def sort_rows(header: Header, notes: list[str]) -> Rows:
     keep = np.arange(header.sheet.height) > header.row
     keep &= ~_repeats_of_header(header, keep)
+    _drop_by_format(header, keep, notes)
+    rows = Rows(np.flatnonzero(keep))
+    if header.score_role:
+        skipped = _totals(header, keep)
+    else:
+        _read_preamble(header, rows)
+        skipped = _read_suspects(header, rows, notes)
+    keep[[*rows.described.values(), *skipped]] = False
+    if named := [f"{row + 1} ({label})" for row, label in skipped.items() if label]:
+        notes.append(f"Left out these rows, which are not students: {', '.join(named)}.")
+    if hidden := sorted(row for row in header.sheet.looks.hidden_rows if keep[row : row + 1].any()):
+        keep[hidden] = False
+        notes.append(
+            f"Left out {count(len(hidden), 'hidden row')}, starting with row {hidden[0] + 1}. "
+            "Unhide any that should count."
+        )
+    rows.body = np.flatnonzero(keep)
+    return rows
+
+
+def _drop_by_format(header: Header, keep: Flags, notes: list[str]) -> None:
     for title, pattern in header.format.drop_rows.items():
         if (at := header.find(title)) is not None:
             column = header.sheet.column(at)
@@ -43,13 +90,6 @@ def sort_rows(header: Header, notes: list[str]) -> Rows:
                     f"Left out {count(len(dropped), 'row')} of test or summary data, such as row "
                     f"{dropped[0] + 1}, where {quoted(title)} is {quoted(column.at(dropped[0]))}."
                 )
-    described, skipped = (
-        ({}, _totals(header, keep)) if header.score_role else _labelled(header, keep, notes)
-    )
-    keep[[*described.values(), *skipped]] = False
-    if named := [f"{row + 1} ({label})" for row, label in skipped.items() if label]:
-        notes.append(f"Left out these rows, which are not students: {listing(named)}.")
-    return Rows(np.flatnonzero(keep), described)
 
 
 def _repeats_of_header(header: Header, keep: Flags) -> Flags:
@@ -76,70 +116,90 @@ def _totals(header: Header, keep: Flags) -> dict[int, str]:
     return {row: label for row, label in zip(rows.tolist(), labels, strict=True) if label}
 
 
-def _labelled(
-    header: Header, keep: Flags, notes: list[str]
-) -> tuple[dict[Role, int], dict[int, str]]:
-    """With a row per student: the rows that describe columns, and the labels of those to skip."""
-    sheet, roles = header.sheet, header.roles
-    people = sorted({at for role in IDENTITY for at in roles.get(role, [])})
-    keys = [at for role in IDENTITY if role not in NAMES for at in roles.get(role, [])]
-    rows = np.flatnonzero(keep)
-    who = pd.DataFrame(
-        {at: sheet.column(at)[rows].series() for at in people}, index=range(len(rows))
-    )
-    names = [
-        " ".join(filter(None, name)) or " ".join(filter(None, key))
-        for name, key in zip(who.drop(columns=keys).to_numpy(), who[keys].to_numpy(), strict=True)
-    ]
-    # An export gives every student an id or an email, so a lone cell without one is a label.
-    keyless = (who[keys] == "").all(axis=1)
-    stray = keyless & ((who != "").sum(axis=1) <= 1) & (not header.hand_kept and not keyless.all())
-    suspect = stray.to_numpy() | np.array([_could_be_label(name) for name in names], dtype=bool)
-    students = rows[~suspect]
-    first_student = students[0] if len(students) else sheet.height
-
-    described: dict[Role, int] = {}
-    skipped: dict[int, str] = {}
-    suspects = np.append(np.arange(header.row), rows[suspect])
-    name_of = dict(zip(rows.tolist(), names, strict=True))
-    strays = set(rows[stray].tolist())
-    for row, cells in zip(suspects.tolist(), sheet.rows(suspects), strict=True):
-        label = name_of.get(row) or next(filter(None, cells), "")
-        above = row < first_student
-        role = (
-            _role_of_row(header, label, cells, people, above)
-            if row > header.row
-            else role_of(label)
-        )
-        if row in strays and header.format.points_row and Role.POINTS not in described and not role:
-            role = Role.POINTS if any(parse_mark(cell).mark >= 0 for cell in cells) else None
-        if plain(label) in ("max", "min") and row > header.row:
-            titled = any(split_maximum(title)[1] for title in header.titles)
-            heads = above and plain(label) == "max" and Role.POINTS not in described and not titled
-            if not _is_extreme(header, row, students, plain(label), exact=not heads):
-                continue  # It is a student's name.
-            role = role if heads else None
-            if heads:
-                notes.append(f"Took row {row + 1} ({label}) as the marks available.")
-        if role in DESCRIBING and role not in described:
-            described[role] = row
-        elif row < header.row:
+def _read_preamble(header: Header, rows: Rows) -> None:
+    """A labelled line above the header describes each column, or has one value for the sheet."""
+    last_name = max(_identity_columns(header), default=-1)
+    for row, cells in enumerate(header.sheet.top[: header.row]):
+        filled = [(at, cell) for at, cell in enumerate(cells) if cell]
+        if not filled:
             continue
-        elif role in DESCRIBING and above:
+        label, _, value = filled[0][1].partition(":")
+        if len(filled) == 2 and filled[1][0] <= last_name:
+            value = filled[1][1]
+        elif len(filled) > 1:
+            value = ""
+        role = role_of(label)
+        if not (value := value.strip()):
+            if role in DESCRIBING and len(filled) > 1:
+                rows.described.setdefault(role, row)
+        elif role in DESCRIBING:
+            rows.facts.setdefault(role, value)
+        elif CLASSES[0].fullmatch(plain(label)):
+            rows.facts.setdefault(Role.CLASS, value)
+        elif plain(label) == "score type" and plain(value).startswith("percent"):
+            rows.facts[Role.PERCENT] = value
+
+
+def _read_suspects(header: Header, rows: Rows, notes: list[str]) -> dict[int, str]:
+    """Adds the rows that describe columns to `rows`, and gives the labels of those to skip."""
+    suspects, students = _suspects(header, rows.body)
+    described, skipped = rows.described, {}
+    for suspect in suspects:
+        role = _role_of_row(header, suspect, students, described)
+        if role in DESCRIBING and role not in described:
+            described[role] = suspect.row
+            if role == Role.POINTS and header.hand_kept and _is_inferred(suspect):
+                notes.append(f"Took row {suspect.row + 1} as the marks available.")
+        elif role in DESCRIBING and suspect.above:
             raise GradebookError(
-                f"Rows {described[role] + 1} and {row + 1} are both labelled like {quoted(label)}. "
-                "Remove or rename one."
+                f"Rows {described[role] + 1} and {suspect.row + 1} are both labelled like "
+                f"{quoted(suspect.label)}. Remove or rename one."
             )
-        elif not label or (row in strays and not name_of[row] and header.format.points_row):
-            skipped[row] = ""
-        elif (
-            role in DESCRIBING
-            or is_summary_row(label)
-            or re.fullmatch(TEST_STUDENT, plain(label))
-            or (row in strays and name_of[row] and not header.format.no_one and len(people) > 2)
-        ):
-            skipped[row] = label
-    return described, skipped
+        elif role:
+            skipped[suspect.row] = suspect.label * (role != Role.IGNORE)
+    if Role.TOPICS in described and Role.CONCEPTS not in described:
+        described[Role.CONCEPTS] = described.pop(Role.TOPICS)
+    return skipped
+
+
+def _is_inferred(suspect: Suspect) -> bool:
+    return plain(suspect.label) == "max" or parse_mark(suspect.label).mark >= 0
+
+
+def _suspects(header: Header, body: Ints) -> tuple[list[Suspect], Ints]:
+    """The rows whose name is missing or reads like a label, and the rest."""
+    if not (people := _identity_columns(header)):
+        return [], body
+    keys = {at for role in IDENTITY if role not in NAMES for at in header.roles.get(role, [])}
+    cells = {at: _present(header.sheet.column(at)[body], at in keys) for at in people}
+    keyed = np.zeros(len(body), dtype=bool)
+    for at in keys:
+        keyed |= cells[at] != ""
+    filled = np.sum([column != "" for column in cells.values()], axis=0)
+    keyless = ~keyed & (filled <= 1) & (not header.hand_kept and keyed.any())
+    named = [at for at in people if at not in keys]
+    names = [
+        " ".join(filter(None, (cells[at][n] for at in named)))
+        or " ".join(filter(None, (cells[at][n] for at in sorted(keys))))
+        for n in range(len(body))
+    ]
+    suspect = keyless | np.array([_could_be_label(name) for name in names], dtype=bool)
+    students, positions = body[~suspect], np.flatnonzero(suspect)
+    first = students[0] if len(students) else header.sheet.height
+    return [
+        Suspect(int(body[n]), row, names[n], bool(body[n] < first), bool(keyless[n]))
+        for n, row in zip(positions, header.sheet.rows(body[positions]), strict=True)
+    ], students
+
+
+def _present(cells: Texts, are_ids: bool) -> np.ndarray:
+    """Without placeholders such as NA."""
+    nothing = f"^({NO_ID if are_ids else NO_NAME})$"
+    return cells.each(lambda texts: texts.str.replace(nothing, "", regex=True).to_numpy(object))
+
+
+def _identity_columns(header: Header) -> list[int]:
+    return sorted({at for role in IDENTITY for at in header.roles.get(role, [])})
 
 
 def _could_be_label(name: str) -> bool:
@@ -152,29 +212,79 @@ def _could_be_label(name: str) -> bool:
 
 
 def _role_of_row(
-    header: Header, label: str, cells: list[str], people: list[int], above: bool
+    header: Header, suspect: Suspect, students: Ints, described: dict[Role, int]
 ) -> Role | None:
-    if (role := role_of(label)) in DESCRIBING or not above or not label or not header.hand_kept:
+    """What the row describes. TOTAL if it has another label, IGNORE if empty, None if a student."""
+    words, role = plain(suspect.label), role_of(suspect.label)
+    if not suspect.label:
+        return Role.IGNORE
+    if words in ("max", "min"):
+        return _max_or_min(header, suspect, students, Role.POINTS in described)
+    if role == Role.KEY and not suspect.above and not _options_in(suspect.cells):
+        return None  # It is a student's name.
+    if role in DESCRIBING:
         return role
-    if re.fullmatch(MAXIMA_ABOVE, plain(label)):
-        return Role.POINTS
-    if any(cells[at] for at in people) or header.roles.get(Role.TIME):
+    if suspect.above and header.hand_kept:
+        if re.fullmatch(MAXIMA_ABOVE, words):
+            return Role.POINTS
+        if not suspect.name and (role := _by_its_cells(header, suspect, students)):
+            return role
+    if suspect.keyless and header.format.points_row:
+        if Role.POINTS not in described and any(parse_mark(c).mark >= 0 for c in suspect.cells):
+            return Role.POINTS
+        if not suspect.name:
+            return Role.IGNORE
+    return Role.TOTAL if _is_no_student(header, suspect) else None
+
+
+def _is_no_student(header: Header, suspect: Suspect) -> bool:
+    if is_summary_row(suspect.label) or re.fullmatch(TEST_STUDENT, plain(suspect.label)):
+        return True
+    if not suspect.name:
+        return suspect.label.endswith(":")
+    return suspect.keyless and not header.format.no_one and len(_identity_columns(header)) > 2
+
+
+def _max_or_min(header: Header, suspect: Suspect, students: Ints, has_points: bool) -> Role | None:
+    """Max may head the marks available, sum up the class, or be a student."""
+    extreme = plain(suspect.label)
+    has_points = has_points or any(split_maximum(title)[1] for title in header.titles)
+    if suspect.above and extreme == "max" and not has_points:
+        own, best = _beside_students(header, suspect, students, "max")
+        return Role.POINTS if (own >= best).all() else None
+    own, best = _beside_students(header, suspect, students, extreme)
+    return Role.TOTAL if len(own) and (own == best).all() else None
+
+
+def _by_its_cells(header: Header, suspect: Suspect, students: Ints) -> Role | None:
+    """A row with no label, right under the header, shows by its cells what it is."""
+    if any(suspect.cells[at] for at in header.roles.get(Role.TIME, [])):
         return None
-    # A row with no label, right under the header, shows by its cells what it is.
-    filled = [cell for cell in cells if cell]
+    filled = [cell for cell in suspect.cells if cell]
     if all(re.fullmatch(r"/ ?[\d.,]+", cell) for cell in filled):
         return Role.POINTS
+    if all(parse_mark(cell).mark > 0 for cell in filled):
+        own, best = _beside_students(header, suspect, students, "max")
+        return Role.POINTS if len(own) and (own >= best).all() else None
+    if keyed := _options_in(suspect.cells):
+        below = header.sheet.rows(students[:MOST_COMPARED])
+        if len(keyed) > len(filled) / 2 and any(set(_options_in(c)) & set(keyed) for c in below):
+            return Role.KEY
     if all(parse_mark(cell).unreadable for cell in filled):
         return Role.ITEM if all(re.fullmatch(QUESTION_NUMBER, c) for c in filled) else Role.CONCEPTS
     return None
 
 
-def _is_extreme(header: Header, row: int, students: Ints, label: str, *, exact: bool) -> bool:
-    """Does this row bound the students' marks, or if `exact` equal their best or worst?"""
-    rows = header.sheet.rows(np.append(students[:MOST_COMPARED], row))
+def _options_in(cells: list[str]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if OPTION.fullmatch(cell)]
+
+
+def _beside_students(
+    header: Header, suspect: Suspect, students: Ints, extreme: str
+) -> tuple[pd.Series, pd.Series]:
+    """The row's numbers, and the students' "max" or "min", in the columns that have both."""
+    rows = [*header.sheet.rows(students[:MOST_COMPARED]), suspect.cells]
     marks = pd.DataFrame([[parse_mark(cell).mark for cell in cells] for cells in rows])
-    own, extreme = marks.iloc[-1], marks.iloc[:-1].agg(label)
-    both = own.notna() & extreme.notna()
-    return bool(
-        ((own == extreme) if exact else (own >= extreme))[both].all() and (both.any() or not exact)
-    )
+    own, theirs = marks.iloc[-1], marks.iloc[:-1].agg(extreme)
+    both = own.notna() & theirs.notna()
+    return own[both], theirs[both]

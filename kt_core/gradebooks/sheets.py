@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from kt_core.gradebooks.cells import Sheet
 from kt_core.gradebooks.delimited import read_delimited
-from kt_core.gradebooks.errors import GradebookError
+from kt_core.gradebooks.errors import GradebookError, quoted_list
 from kt_core.gradebooks.limits import MOST_BYTES, check
 from kt_core.gradebooks.workbooks import SIGNATURES, Workbook
 
@@ -20,7 +20,9 @@ class File(NamedTuple):
     data: bytes
 
     @classmethod
-    def of(cls, source: Source) -> "File":
+    def of(cls, source: "Source | File") -> "File":
+        if isinstance(source, File):
+            return source
         if isinstance(source, bytes):
             check(len(source), MOST_BYTES, "bytes")
             return cls("", source)
@@ -35,17 +37,21 @@ class File(NamedTuple):
             raise GradebookError(f"Cannot open {source}: {error.strerror}.") from error
 
     def sheet_names(self) -> list[str]:
-        """Empty for a text file."""
-        return Workbook(self.data).names if self.data.startswith(SIGNATURES) else []
+        """Those that are not hidden. Empty for a text file."""
+        return Workbook(self.data).visible if self.data.startswith(SIGNATURES) else []
 
-    def sheets(self, name: str | None = None) -> Iterator[Sheet]:
-        """The sheet with this name, or else every one. The contents decide the kind of file."""
+    def sheets(
+        self, name: str | None = None, encoding: str | None = None, notes: list[str] | None = None
+    ) -> Iterator[Sheet]:
+        """The sheet with this name, or else every visible one. The bytes decide the format."""
         if not self.data.startswith(SIGNATURES):
-            yield read_delimited(self.data)
+            yield read_delimited(self.data, encoding)
             return
         workbook = Workbook(self.data)
-        yield from map(workbook.sheet, workbook.names if name is None else [name])
+        if name is None and notes is not None and workbook.hidden:
+            notes.append(f"Left out hidden sheets: {quoted_list(workbook.hidden)}.")
+        yield from map(workbook.sheet, workbook.visible if name is None else [name])
 
-    def top(self, name: str | None = None) -> list[list[str]]:
-        """The first rows of the sheet with this name, or of the first that has any."""
-        return next((sheet.top for sheet in self.sheets(name) if sheet.height), [])
+    def first_sheet(self, name: str | None = None, encoding: str | None = None) -> Sheet:
+        """The sheet with this name, or else the first that is not empty."""
+        return next((sheet for sheet in self.sheets(name, encoding) if sheet.height), Sheet([]))

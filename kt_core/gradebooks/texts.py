@@ -37,6 +37,15 @@ class Texts:
             codes.ravel(), pd.concat([c.values for c in columns], ignore_index=True)
         ).merged()
 
+    @classmethod
+    def chained(cls, columns: Sequence[Self]) -> Self:
+        """All the entries of the first column, then those of the second, and so on."""
+        if len(columns) == 1:
+            return columns[0]
+        offsets = np.cumsum([0, *(len(column.values) for column in columns[:-1])])
+        codes = np.concatenate([c.codes + at for c, at in zip(columns, offsets, strict=True)])
+        return cls(codes, pd.concat([c.values for c in columns], ignore_index=True))
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -79,6 +88,12 @@ class Texts:
         """Each entry, or the other's where it is blank."""
         codes = np.where(self.blank, other.codes + len(self.values), self.codes)
         return type(self)(codes, pd.concat([self.values, other.values], ignore_index=True))
+
+    def blanked(self, entries: Flags) -> Self:
+        codes = np.where(entries, len(self.values), self.codes)
+        return type(self)(
+            codes, pd.concat([self.values, pd.Series([""], dtype="str")], ignore_index=True)
+        )
 
     def joined(self, other: Self, separator: str) -> Self:
         codes, pairs = combinations({"left": self, "right": other})

@@ -1,84 +1,114 @@
-"""XLSX, XLS and ODS."""
+"""XLSX, XLS and ODS, with each cell as the spreadsheet shows it."""
 
 import io
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from xml.etree.ElementTree import ParseError, iterparse
-from zipfile import BadZipFile, ZipFile
+from functools import cache
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+import pyarrow as pa
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from kt_core.gradebooks.cells import TOP_ROWS, Sheet, arrow_columns
+from kt_core.gradebooks.cells import UNSAVED_FORMULA, Looks, Sheet
 from kt_core.gradebooks.errors import GradebookError, quoted
-from kt_core.gradebooks.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, check
+from kt_core.gradebooks.limits import (
+    MOST_COLUMNS,
+    MOST_SHEET_CELLS,
+    MOST_SHEETS,
+    MOST_UNPACKED_BYTES,
+    check,
+)
+from kt_core.gradebooks.looks import OdsLooks, XlsLooks, XlsxLooks
 from kt_core.wording import listing
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SIGNATURES = (ZIP, OLD_EXCEL)
-ARCHIVE_FAULTS = (BadZipFile, zlib.error, OSError, EOFError, RuntimeError)
-ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-
-Merge = tuple[tuple[int, int], tuple[int, int]]
-"""The row and column of its first cell, and of its last."""
+ODD_SIZE = re.compile(rb'<(\w+:)?dimension ref="(?![A-Z]+\d+(:[A-Z]+\d+)?")[^"]*" ?/>')
 
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        self._ods = None
         with _plain_errors():
-            if data.startswith(ZIP):
-                archive = ZipFile(io.BytesIO(data))
-                unpacked = sum(part.file_size for part in archive.infolist())
-                check(unpacked, MOST_UNPACKED_BYTES, "bytes unpacked")
-                self._ods = archive if "content.xml" in archive.namelist() else None
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = self._book.sheets_metadata
-        self.names = [sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
+            self._looks = _looks_reader(data)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(_without_odd_sizes(data)))
+        sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        self.visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+        self.hidden = [s.name for s in sheets if s.visible != SheetVisibleEnum.Visible]
+        check(len(self.visible), MOST_SHEETS, "sheets")
+        self._cells = 0
 
     def sheet(self, name: str) -> Sheet:
-        if name not in self.names:
+        if name not in self.visible + self.hidden:
             raise GradebookError(
-                f"There is no sheet called {quoted(name)}. Choose from {listing(self.names, 20)}."
+                f"There is no sheet called {quoted(name)}. Choose from {listing(self.visible, 20)}."
             )
         with _plain_errors():
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._ods)
+            looks, has_merges = self._looks.of(name), isinstance(self._looks, OdsLooks)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=not has_merges)
             bottom, right = sheet.end or (0, 0)
-            check((bottom + 1) * (right + 1), MOST_SHEET_CELLS, "cells on a sheet")
-            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            merges = list(_ods_merges(self._ods, name)) if self._ods else sheet.merged_cell_ranges
-        rows = [[_text(cell) for cell in row] for row in cells]
-        # A topic merged across columns heads each of them. A merged mark or title stays single.
-        for (top, left), (_, right) in merges:
-            if top < min(len(rows), TOP_ROWS) and left < len(row := rows[top]):
-                is_title = left == 0 or isinstance(cells[top][left], int | float)
-                if not is_title:
-                    row[left : right + 1] = [row[left]] * len(row[left : right + 1])
-        return Sheet(arrow_columns(rows, max(map(len, rows), default=0)), name)
+            check(right + 1, MOST_COLUMNS, "columns")
+            self._cells += (bottom + 1) * (right + 1)
+            check(self._cells, MOST_SHEET_CELLS, "cells in a workbook")
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            if not has_merges:
+                looks.merges = sheet.merged_cell_ranges
+        return Sheet(_as_shown(rows, looks), name, looks=looks)
 
 
-def _ods_merges(archive: ZipFile, sheet: str) -> Iterator[Merge]:
-    """The merges in a sheet's top rows, which calamine does not report for this format."""
-    row, column, reading = 0, 0, False
-    for event, element in iterparse(archive.open("content.xml"), ("start", "end")):
-        tag = element.tag.removeprefix(ODS_TABLE)
-        if event == "start" and tag == "table":
-            reading = element.get(f"{ODS_TABLE}name") == sheet
-        elif event == "end":
-            if reading and tag in ("table-cell", "covered-table-cell"):
-                if (span := int(element.get(f"{ODS_TABLE}number-columns-spanned", 1))) > 1:
-                    yield (row, column), (row, column + span - 1)
-                column += int(element.get(f"{ODS_TABLE}number-columns-repeated", 1))
-            elif reading and tag == "table-row":
-                row, column = row + int(element.get(f"{ODS_TABLE}number-rows-repeated", 1)), 0
-            if row >= TOP_ROWS:
-                return
-            element.clear()
+def _looks_reader(data: bytes) -> XlsxLooks | OdsLooks | XlsLooks:
+    if not data.startswith(ZIP):
+        return XlsLooks(data)
+    archive = ZipFile(io.BytesIO(data))
+    check(sum(part.file_size for part in archive.infolist()), MOST_UNPACKED_BYTES, "bytes unpacked")
+    return OdsLooks(archive) if "content.xml" in archive.namelist() else XlsxLooks(archive)
+
+
+def _without_odd_sizes(data: bytes) -> bytes:
+    """LibreOffice can state a sheet's size as rows alone, which calamine takes for damage."""
+    if not data.startswith(ZIP):
+        return data
+    archive = ZipFile(io.BytesIO(data))
+    names = archive.namelist()
+    odd = [n for n in names if "worksheets/" in n and ODD_SIZE.search(archive.open(n).read(4000))]
+    if not odd:
+        return data
+    with ZipFile(file := io.BytesIO(), "w") as mended:
+        for name in names:
+            part = archive.read(name)
+            mended.writestr(name, ODD_SIZE.sub(b"", part, count=1) if name in odd else part)
+    return file.getvalue()
+
+
+def _as_shown(rows: list[list], looks: Looks) -> list[pa.ChunkedArray]:
+    height, width = len(rows), len(rows[0]) if rows else 0
+    for row, column in looks.percent:
+        if 0 <= row < height and 0 <= column < width and type(rows[row][column]) in (float, int):
+            rows[row][column] = f"{100 * rows[row][column]:.12g}%"
+    for row, column in looks.unsaved:
+        if 0 <= row < height and 0 <= column < width:
+            rows[row][column] = UNSAVED_FORMULA
+
+    number = cache("{:.15g}".format)
+    return [
+        pa.chunked_array(
+            [
+                [
+                    cell
+                    if type(cell) is str
+                    else number(cell)
+                    if type(cell) is float
+                    else _text(cell)
+                    for cell in column
+                ]
+            ],
+            pa.string(),
+        )
+        for column in zip(*rows, strict=True)
+    ]
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
     return str(getattr(cell, "value", cell))
 
 
@@ -86,9 +116,9 @@ def _text(cell: object) -> str:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
-    except GradebookError:
+    except (GradebookError, ImportError):
         raise
-    except (CalamineError, ParseError, ValueError, *ARCHIVE_FAULTS) as error:
+    except Exception as error:  # A damaged file can make these libraries raise anything.
         raise GradebookError(
             "This workbook is damaged, is locked with a password, or is too large. Open it, save "
             "the marks again as XLSX or CSV without a password, and use that."

@@ -1,7 +1,7 @@
 """Add a file to a class's records, so that doing it twice is the same as doing it once."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -43,6 +43,9 @@ class Import:
     """As they would be afterwards."""
     title: str
     matches: Matches
+    students: pd.Series
+    questions: pd.Series
+    """The records' ids for the file's people and questions."""
     erased: list[int]
     """The file's people who match an erased student."""
     differing: Differing
@@ -121,6 +124,8 @@ def import_gradebook(
         records=after,
         title=title,
         matches=matches,
+        students=students,
+        questions=questions,
         erased=gone,
         differing=differing,
         new_students=len(joining),
@@ -130,21 +135,6 @@ def import_gradebook(
         redated=int(redated.sum()),
         differences=theirs[["person", "question", "score"]].assign(saved=ours["score"])[differs],
     )
-
-
-def combine(gradebooks: Sequence[Gradebook]) -> tuple[Records, list[str]]:
-    """Several files as one class, and notes. Doubtful people are kept apart."""
-    records, notes = Records(), []
-    for gradebook in gradebooks:
-        apart = Choices(students=dict.fromkeys(gradebook.people.index))
-        done = import_gradebook(records, gradebook, apart)
-        for person, doubt in done.matches.doubts.items():
-            others = " or ".join(records.names[doubt.candidates])
-            notes.append(f"Kept {gradebook.people['student'][person]} apart from {others}.")
-        if len(done.differences):
-            notes.append(f"A later file changed {len(done.differences):,} of the marks.")
-        records = done.records
-    return records, notes
 
 
 def _with_students(

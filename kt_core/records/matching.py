@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
 from kt_core.gradebooks.formats import HAND_KEPT
-from kt_core.gradebooks.labels import Role, plain
+from kt_core.gradebooks.labels import Role
+from kt_core.gradebooks.names import is_code, name_key, resembles, shortens
 from kt_core.records.erasure import SHORTEST_TELLING_ID, Erased
 from kt_core.records.tables import Alias, Records
 
@@ -17,7 +17,6 @@ Kinds = dict[str, set[str]]
 """A person's aliases, by kind."""
 
 MOST_COMPARISONS = 200_000
-LIKENESS = 0.85
 
 
 class Doubt(NamedTuple):
@@ -35,26 +34,19 @@ class Matches:
     doubts: dict[int, Doubt] = field(default_factory=dict)
 
 
-def name_key(name: str) -> str:
-    """The same for "O'Figment, Renée" as for "renee o'figment"."""
-    last, _, first = name.partition(",")
-    return plain(f"{first} {last}") or name
-
-
 def aliases_of(person: dict[str, str]) -> list[Alias]:
     if person["anonymous"]:
         return [("id", f"{person['student']} at {person['first']}")]
     name = person["name"]
-    # A lone "S0042" is an id, though the file heads it "Student".
-    ids = [person[Role.ID], person[Role.OTHER_ID], name if _is_code(name) else ""]
+    ids = [person[Role.ID], person[Role.OTHER_ID], name if is_code(name) else ""]
     logins = [text.casefold() for text in (person[Role.EMAIL], person[Role.USERNAME])]
     aliases = [
         *(("id", text.casefold()) for text in ids),
         *(("email", text) for text in logins if "@" in text),
         *(("login", text.partition("@")[0]) for text in logins),
-        ("name", "" if _is_code(name) else name_key(name)),
+        ("name", "" if is_code(name) else name_key(name)),
     ]
-    if _is_code(name):
+    if is_code(name):
         aliases.append(("code", name.casefold()))
     return [alias for alias in dict.fromkeys(aliases) if alias[1]]
 
@@ -150,7 +142,7 @@ class _Roll:
             return True
         if known["name"] & names_in_file or any(self.holders["name", n] for n in own["name"]):
             return False
-        return any(_shortens(a, b) or _resembles(a, b) for a in own["name"] for b in known["name"])
+        return any(shortens(a, b) or resembles(a, b) for a in own["name"] for b in known["name"])
 
     def contradicts(self, own: Kinds, student: int) -> bool:
         """Another email, or another id from the same system, says that this is someone else."""
@@ -166,8 +158,8 @@ class _Roll:
             for name in own["name"]
             for other in self.known[student]["name"]
         ]
-        longer = {student for student, name, other in pairs if _shortens(name, other)}
-        alike = {student for student, name, other in pairs if _resembles(name, other)}
+        longer = {student for student, name, other in pairs if shortens(name, other)}
+        alike = {student for student, name, other in pairs if resembles(name, other)}
         if candidates := sorted(longer | alike):
             return Doubt(candidates, candidates[0] if longer and len(candidates) == 1 else None)
         return None
@@ -200,27 +192,8 @@ def alias_rows(aliases: dict[int, list[Alias]], student_of: pd.Series, source: s
     return pd.DataFrame(rows, columns=["person", "kind", "value", "source"]).drop_duplicates()
 
 
-def _is_code(name: str) -> bool:
-    return " " not in name and any(character.isdigit() for character in name)
-
-
 def _by_kind(aliases: list[Alias]) -> Kinds:
     kinds: Kinds = defaultdict(set)
     for kind, value in aliases:
         kinds[kind].add(value)
     return kinds
-
-
-def _shortens(name: str, other: str) -> bool:
-    """Is each word of the shorter name a word of the longer, or the initial of one?"""
-    short, long = sorted((name.split(), other.split()), key=lambda words: len("".join(words)))
-    return not set(short).isdisjoint(long) and set(short) <= {*long, *(word[0] for word in long)}
-
-
-def _resembles(name: str, other: str) -> bool:
-    if [word for word in name.split() if word.isdigit()] != [
-        word for word in other.split() if word.isdigit()
-    ]:
-        return False
-    matcher = SequenceMatcher(None, name, other)
-    return matcher.quick_ratio() >= LIKENESS and matcher.ratio() >= LIKENESS

@@ -44,3 +44,10 @@ def suggested_share(word: str) -> float:
 def fitting_layout(top: list[list[str]], layouts: list[dict[str, str]]) -> dict[str, str]:
     """The first remembered layout whose titles all stand in one of a sheet's top rows."""
     return next((layout for layout in layouts if any(layout.keys() <= set(row) for row in top)), {})
+
+
+def changed_layout(top: list[list[str]], roles: dict[str, str]) -> dict[str, str]:
+    """The layout to remember: every title of the header, with its role or "". Empty if none has."""
+    titles = max(top, key=lambda row: len(roles.keys() & set(row)), default=[])
+    layout = {title: roles.get(title, "") for title in titles if title}
+    return layout if any(layout.values()) else {}

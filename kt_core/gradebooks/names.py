@@ -1,0 +1,53 @@
+"""Telling whether two names or ids are one child's."""
+
+from difflib import SequenceMatcher
+
+from kt_core.gradebooks.labels import plain
+
+NO_NAME = r"#?N/?A|n/a|NULL|NaN|[-–—.?]+"
+"""What programs write for a missing name. Na, Nan and Null are real ones."""
+NO_ID = r"(?i:#?n/?a|nan|null|none|nil|unknown|missing|tb[acd]|[-–—.?]+)"
+ROUNDED_ID = r"\d([.,]\d+)?[Ee]\+\d\d"
+"""What a spreadsheet makes of a long number."""
+LIKENESS = 0.85
+SHORTEST_UNIQUE_ID = 4
+"""Shorter ids may only number the students of one class."""
+
+
+def name_key(name: str) -> str:
+    """The same for "O'Figment, Renée" as for "renee o'figment"."""
+    last, _, first = name.partition(",")
+    return plain(f"{first} {last}") or name
+
+
+def is_code(name: str) -> bool:
+    """A lone "S0042" is an id, though the file heads it "Student"."""
+    return " " not in name and any(character.isdigit() for character in name)
+
+
+def shortens(name: str, other: str) -> bool:
+    """Is each word of the shorter `name_key` a word of the longer, or the initial of one?"""
+    short, long = sorted((name.split(), other.split()), key=lambda words: len("".join(words)))
+    return not set(short).isdisjoint(long) and set(short) <= {*long, *(word[0] for word in long)}
+
+
+def resembles(name: str, other: str) -> bool:
+    """Do two `name_key`s differ by no more than a slip in spelling?"""
+    if [word for word in name.split() if word.isdigit()] != [
+        word for word in other.split() if word.isdigit()
+    ]:
+        return False
+    matcher = SequenceMatcher(None, name, other)
+    return matcher.quick_ratio() >= LIKENESS and matcher.ratio() >= LIKENESS
+
+
+def could_be_one(name: str, other: str) -> bool:
+    """May these names, under one id, be one child's? A blank one may be anybody's."""
+    if name == other or not name or not other:
+        return True
+    one, two = name_key(name), name_key(other)
+    (first, *rest), (other_first, *other_rest) = one.split(), two.split()
+    clipped = rest == other_rest and (
+        first.startswith(other_first) or other_first.startswith(first)
+    )
+    return clipped or shortens(one, two) or (first == other_first and resembles(one, two))

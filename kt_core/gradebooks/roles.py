@@ -1,0 +1,267 @@
+"""The one place where each column is given its role.
+
+The first rule with anything to say decides. The caller's word comes first, then what the file
+states, then the values, and the wording of the title last. A column that no rule speaks for is
+asked about: holding numbers does not make it work.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kt_core.gradebooks import clues
+from kt_core.gradebooks.cells import UNSAVED_FORMULA
+from kt_core.gradebooks.evidence import Evidence
+from kt_core.gradebooks.labels import Role, label_words
+from kt_core.gradebooks.markbook import is_named_total
+from kt_core.gradebooks.work import Column
+
+MOST_GROUPS, LONGEST_GROUP = 30, 40
+"""A column of words with more kinds, or longer ones, holds remarks."""
+
+
+class Decision(NamedTuple):
+    role: Role | None
+    reason: str
+    could_be_label: bool = False
+
+
+Rule = Callable[[Evidence, int], Decision | None]
+OFFERED = Decision(Role.IGNORE, "It is about the student", could_be_label=True)
+HIDDEN = "It is hidden"
+UNDECIDED = Decision(None, "Nothing shows what these numbers are")
+
+
+def decide_columns(sheet: Evidence) -> list[Column]:
+    """Every column that has a title or a value."""
+    rules = MARKBOOK_RULES if sheet.is_markbook else EXPORT_RULES
+    decisions = {}
+    for at in range(len(sheet.titles)):
+        decision = next(filter(None, (rule(sheet, at) for rule in rules)), UNDECIDED)
+        if decision.role is None and sheet.options.chosen.undecided:
+            decision = Decision(sheet.options.chosen.undecided, "You said so")
+        decisions[at] = decision
+    decisions |= _total_as_only_mark(sheet, decisions)
+    decisions |= _hidden(sheet, decisions)
+    return [
+        Column(sheet.header.sheet.name, at, sheet.name(at), role, why, sheet.samples[at], offered)
+        for at, (role, why, offered) in decisions.items()
+        if sheet.titles[at] or sheet.samples[at] or role != Role.IGNORE
+    ]
+
+
+def _chosen(sheet: Evidence, at: int) -> Decision | None:
+    return Decision(role, "You said so") if (role := sheet.chosen(at)) else None
+
+
+# What the file states.
+
+
+def _about_the_row(sheet: Evidence, at: int) -> Decision | None:
+    if role := sheet.claimed.get(at):
+        return Decision(role, "Its title says so" if sheet.titles[at] else "It heads each row")
+    return Decision(Role.CLASS, "Its title says so") if at == sheet.class_column else None
+
+
+def _companion(sheet: Evidence, at: int) -> Decision | None:
+    if at not in sheet.companions:
+        return None
+    role, owner = sheet.companions[at]
+    return Decision(role, f"It goes with “{sheet.works[owner].texts[Role.ITEM]}”")
+
+
+def _attendance(sheet: Evidence, at: int) -> Decision | None:
+    title = sheet.works[at].texts[Role.ITEM] if at in sheet.works else ""
+    if clues.ATTENDANCE.fullmatch(label_words(title)):
+        return Decision(Role.COUNTER, "Attendance is not work")
+    return None
+
+
+def _exported(sheet: Evidence, at: int) -> Decision:
+    """An export's description, or a table with a row per answer, leaves nothing open."""
+    if at in sheet.works:
+        return Decision(Role.MARK, f"{sheet.header.format.name} puts marks here")
+    words = sheet.words[at]
+    if clues.ABOUT_THE_STUDENT.fullmatch(words):
+        return OFFERED
+    if clues.SUMMARY.fullmatch(words) or clues.ADDS_UP.fullmatch(words):
+        return Decision(Role.TOTAL, "Its title says so")
+    if clues.COUNTER.fullmatch(words):
+        return Decision(Role.COUNTER, "Its title says so")
+    return Decision(Role.IGNORE, "It holds no marks in this layout")
+
+
+def _empty(sheet: Evidence, at: int) -> Decision | None:
+    if not sheet.values[at].distinct:
+        return Decision(Role.IGNORE, "It is empty")
+    if not sheet.titles[at] and at < sheet.first_name_column:
+        return Decision(Role.IGNORE, "It has no title, and stands before the names")
+    return None
+
+
+def _keyed(sheet: Evidence, at: int) -> Decision | None:
+    return Decision(Role.RESPONSE, "It is marked against the key") if sheet.is_keyed(at) else None
+
+
+def _total(sheet: Evidence, at: int) -> Decision | None:
+    """A total states a maximum as work does. "Mean" and "Moving average" can be topics."""
+    work, values = sheet.works[at], sheet.values[at]
+    if at in sheet.parts:
+        return Decision(Role.TOTAL, "It adds up other columns")
+    statistic = re.search(r"\b(mean|median|average|sum)$", label_words(work.texts[Role.ITEM]))
+    is_topic = work.has(Role.CONCEPTS) or (statistic and work.texts[Role.POINTS] not in ("", "100"))
+    if is_named_total(work) and not is_topic and not sheet.is_one_of_many(at):
+        return Decision(Role.TOTAL, "Its title says so")
+    in_percent = values.has_percentages or work.scale
+    suspect = clues.ADDS_UP.fullmatch(sheet.words[at]) or (
+        in_percent and len(set(values.numbers)) > 4 and not clues.names_work(work.texts[Role.ITEM])
+    )
+    if suspect and sheet.sums.is_average(at, values.marks):
+        return Decision(Role.TOTAL, "It averages other columns")
+    return None
+
+
+def _stated(sheet: Evidence, at: int) -> Decision | None:
+    if sheet.has_maximum(at):
+        return Decision(Role.MARK, "Its marks available are given")
+    if sheet.says_otherwise(at):
+        return None
+    if sheet.works[at].has(Role.CONCEPTS):
+        return Decision(Role.MARK, "It has a concept")
+    if sheet.works[at].has(Role.RESPONSE):
+        return Decision(Role.MARK, "It goes with a column of chosen options")
+    return None
+
+
+# What the values show, unless the title rules out work.
+
+
+def _not_work(sheet: Evidence, at: int) -> Decision | None:
+    if not sheet.says_otherwise(at):
+        return None
+    if any(p.fullmatch(sheet.words[at]) for p in (clues.ABOUT_THE_STUDENT, *clues.CLASSES)):
+        return OFFERED
+    is_counter = clues.COUNTER.fullmatch(sheet.words[at]) and sheet.values[at].mostly_numbers
+    return Decision(Role.COUNTER if is_counter else Role.IGNORE, "Its title is not that of work")
+
+
+def _words(sheet: Evidence, at: int) -> Decision | None:
+    values = sheet.values[at]
+    cells = {cell.casefold() for cell in values.words}
+    flags = all(clues.FLAG.fullmatch(cell.casefold()) for cell in values.distinct)
+    is_work = clues.names_work(sheet.titles[at]) or clues.SUBJECT.fullmatch(sheet.words[at])
+    if flags and (sheet.states_maxima or not is_work):
+        return OFFERED._replace(reason="It says yes or no, and has no marks available")
+    if values.mostly_numbers or (len(values.numbers) and is_work):
+        return None
+    if cells == {UNSAVED_FORMULA.casefold()}:
+        return None if is_work else UNDECIDED
+    if not cells:
+        return Decision(Role.MARK if is_work else Role.IGNORE, "It has no marks yet")
+    if len(cells) > MOST_GROUPS or max(map(len, cells)) > LONGEST_GROUP:
+        return Decision(Role.IGNORE, "It holds text")
+    scale = {word.casefold() for word in sheet.options.scale}
+    if all(cell in scale or clues.GRADE.fullmatch(cell) for cell in cells):
+        return (
+            Decision(Role.MARK, "It holds grades")
+            if is_work or not sheet.states_maxima
+            else UNDECIDED
+        )
+    if is_work and not any(re.search(r"\d", cell) for cell in cells):
+        return Decision(Role.MARK, "Its title names a piece of work")
+    return OFFERED._replace(reason="It holds words")
+
+
+def _numbering(sheet: Evidence, at: int) -> Decision | None:
+    values = sheet.values[at]
+    if values.are_long_numbers:
+        return Decision(Role.IGNORE, "Its numbers are too long to be marks")
+    if at < sheet.first_name_column and (values.count_up or values.are_distinct_integers):
+        return Decision(Role.COUNTER, "It numbers the rows")
+    if values.count_up and values.numbers[0] == 1 and not clues.names_work(sheet.titles[at]):
+        return (
+            Decision(Role.COUNTER, "It numbers the rows") if len(values.numbers) > 3 else UNDECIDED
+        )
+    return None
+
+
+def _written_as_marks(sheet: Evidence, at: int) -> Decision | None:
+    values = sheet.values[at]
+    if at in sheet.summed:
+        return Decision(Role.MARK, "It counts towards a total")
+    # Beside marks, a percentage is as likely to sum them up, unless it has the title of one.
+    work = sheet.works[at]
+    in_percent = (values.has_percentages or work.scale) and (
+        not sheet.states_maxima
+        or sheet.items[work.texts[Role.ITEM].casefold()] > 1
+        or clues.SUBJECT.fullmatch(label_words(work.texts[Role.ITEM]))
+    )
+    if values.has_fractions or in_percent:
+        return Decision(Role.MARK, "Its cells say what they are out of")
+    if values.has_absences or any(cell in "✓✔✗✘" for cell in values.distinct):
+        return Decision(Role.MARK, "It has absences or ticks")
+    return None
+
+
+# What the title suggests.
+
+
+def _titled_as_work(sheet: Evidence, at: int) -> Decision | None:
+    """Where the file gives other columns a maximum, it takes more to count one that has none."""
+    title = sheet.works[at].texts[Role.ITEM]
+    if clues.names_a_question(title):
+        return Decision(Role.MARK, "Its title names a question")
+    if at < sheet.first_name_column:
+        return None
+    if clues.names_work(title) or sheet.works[at].texts[Role.TIME].count("20"):
+        return Decision(Role.MARK, "Its title names a piece of work, or it is dated")
+    if sheet.states_maxima or clues.facet_of(title).role in (Role.RESPONSE, Role.KEY, Role.POINTS):
+        return None
+    if clues.SUBJECT.fullmatch(sheet.words[at]):
+        return Decision(Role.MARK, "Its title names a subject or topic")
+    if at in sheet.series or sheet.share_a_scale:
+        return Decision(Role.MARK, "It is one of a set of like columns")
+    return None
+
+
+EXPORT_RULES: tuple[Rule, ...] = (_chosen, _about_the_row, _attendance, _companion, _exported)
+MARKBOOK_RULES: tuple[Rule, ...] = (
+    *(_chosen, _about_the_row, _companion, _empty, _attendance, _keyed, _total, _stated),
+    *(_not_work, _words, _numbering, _written_as_marks, _titled_as_work),
+)
+
+
+def _total_as_only_mark(sheet: Evidence, decisions: dict[int, Decision]) -> dict[int, Decision]:
+    """Where nothing is broken down, the total is the mark: for choice, one with a known maximum."""
+    if not sheet.is_markbook or any(
+        role in (None, Role.MARK, Role.PERCENT, Role.SCORE)
+        or (role == Role.RESPONSE and sheet.is_keyed(at))
+        for at, (role, *_) in decisions.items()
+    ):
+        return {}
+    totals = [at for at, d in decisions.items() if d.role == Role.TOTAL and not sheet.chosen(at)]
+
+    def merit(at: int) -> tuple[bool, bool]:
+        values = sheet.values[at]
+        in_percent = values.has_percentages or sheet.works[at].scale or sheet.words[at] == "%"
+        return values.mostly_numbers, bool(sheet.has_maximum(at) or in_percent)
+
+    if not totals:
+        return {}
+    best = max(totals, key=merit)
+    if not merit(best)[1] and any(re.match("incorrect|wrong", words) for words in sheet.words):
+        # Beside a count of wrong answers, a score may be a game's points.
+        role = sheet.options.chosen.undecided
+        return {best: Decision(role, "You said so") if role else UNDECIDED}
+    return {best: Decision(Role.MARK, "It is the only mark")}
+
+
+def _hidden(sheet: Evidence, decisions: dict[int, Decision]) -> dict[int, Decision]:
+    """Hidden marks do not count, though a hidden id or maximum still does its job."""
+    return {
+        at: Decision(Role.IGNORE, HIDDEN)
+        for at in sheet.header.sheet.looks.hidden_columns & sheet.works.keys()
+        if not sheet.chosen(at)
+        and at not in sheet.companions
+        and decisions[at].role in (None, Role.MARK, Role.RESPONSE)
+    }
