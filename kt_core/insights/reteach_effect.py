@@ -19,7 +19,7 @@ from kt_core.insights.marks import weighted_score, weighted_scores
 
 FEWEST = 3
 """Students, on each side of a comparison."""
-FORM = 0.4
+FORM = 0.5
 """In log-odds: the spread of good and bad days that is assumed where one sitting cannot show it."""
 DRIFT = 0.05
 """The standard error of the share of a true lead that lasts until the later marks."""
