@@ -1,4 +1,4 @@
-"""A simulated million-row log, beside pandas.read_csv: python -m benchmarks.reading"""
+"""A million simulated marks, beside pandas.read_csv: python -m benchmarks.reading"""
 
 import tempfile
 from collections.abc import Iterator
@@ -19,6 +19,9 @@ def logs() -> Iterator[tuple[str, pd.DataFrame]]:
     yield "answers table, dates", answers
     ticks = pd.to_timedelta(np.arange(len(answers)), unit="s")
     yield "answers table, timestamps", answers.assign(time=answers["time"] + ticks)
+
+    wide = answers.pivot_table("score", "student", "item").add_suffix(" /1")
+    yield "a row per student", wide.reset_index()
 
     random = np.random.default_rng(7)
     log = pd.read_csv(SAMPLE, encoding="latin-1").sample(len(answers), replace=True, random_state=7)

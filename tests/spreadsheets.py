@@ -2,9 +2,12 @@
 
 import csv
 import io
+import re
 from textwrap import dedent
 
 import openpyxl
+
+NUMBER = r"[0-9]{1,15}(\.[0-9]+)?"
 
 
 def workbook(sheets=None, **more):
@@ -14,7 +17,7 @@ def workbook(sheets=None, **more):
     for name, text in ((sheets or {}) | more).items():
         sheet = book.create_sheet(name)
         for row in csv.reader(dedent(text).strip().splitlines()):
-            sheet.append([float(c) if c.replace(".", "", 1).isdigit() else c or None for c in row])
+            sheet.append([float(c) if re.fullmatch(NUMBER, c) else c or None for c in row])
     book.save(file := io.BytesIO())
     return file.getvalue()
 

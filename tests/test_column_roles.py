@@ -83,6 +83,21 @@ def test_what_nothing_explains_is_asked_about_and_any_answer_is_taken():
         assert read(text, **options).answers["score"].tolist() == [mark / 3 for mark in FIRST]
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Name,Homework,Test 1,Test 2\nPoints,,4,5\nAnn,80,4,3\nBo,50,2,5", ["Homework"]),
+        ("Name,Oral /10,Resit\nAnn,4,1\nBo,8,0", ["Resit"]),
+        ("Name,Physics,Part 1,Part 2,Q1,Q2\nAnn,4,1,2,4,3\nBo,2,2,0,2,1", ["Physics", "Part 1", "Part 2"]),
+        ("treated,q1,q2\n1,0,1\n0,1,1", ["treated"]),
+    ],
+)  # fmt: skip
+def test_a_likely_title_is_not_enough_beside_columns_with_better_evidence(text, names):
+    with pytest.raises(RolesNeeded) as asked:
+        read(text, maxima="highest")
+    assert asked.value.names == names
+
+
 def test_any_role_can_be_changed_in_a_markbook_or_an_export():
     text = sheet(WHO, *WORK, ("Total", SUMS), ("Of", [20] * 5))
     changed = {"Rivers /10": "ignore", "Total": "mark", "Of": "points"}
@@ -104,6 +119,7 @@ MAXIMA = {
     "one title for all": sheet(WHO, ("Tides", FIRST), ("Out of", [4] * 5), ("Rain", SECOND), ("Out of", [10] * 5)),
     "one title for marks too": sheet(WHO, ("Score", FIRST), ("Max", [4] * 5), ("Score", SECOND), ("Max", [10] * 5)),
     "points": sheet(WHO, ("Tides", FIRST), ("Points", [4] * 5), ("Rain", SECOND), ("Points", [10] * 5)),
+    "totals that never vary": sheet(WHO, ("T1_score", FIRST), ("T1_total", [4] * 5), ("T2_score", SECOND), ("T2_total", [10] * 5)),
     "square brackets": sheet(WHO, ("Tides [4.0]", FIRST), ("Rain [10]", SECOND)),
     "brackets and their total": sheet(WHO, ("Tides (4)", FIRST), ("Rain (10)", SECOND), ("Total (14)", SUMS)),
     "a row with no label": sheet(("", NAMES), ("Tides", FIRST), ("Rain", SECOND), under=",4,10"),

@@ -138,6 +138,13 @@ def test_children_numbered_afresh_in_each_class_are_never_merged(sizes, who, lay
     assert read_gradebook(to_csv(answers).encode()).answers["student"].nunique() == sum(sizes)
 
 
+@pytest.mark.parametrize(
+    "text", ["Name,Q1\nPupil 1,1\nPupil 2,0", "ID,Q1\n1001,1\n1002,0", "q1,q2\n1,\n0,"]
+)
+def test_stand_ins_for_names_on_each_classs_tab_are_different_children(text):
+    assert tabs({"9A": text, "9B": text})["student"].nunique() == 4
+
+
 def test_bare_numbers_on_tabs_named_for_work_are_one_class():
     answers = tabs({"Test 1": "ID,Q1\n1,1\n2,0", "Test 2": "ID,Q1\n1,0\n2,0"})
     assert answers["student"].tolist() == ["1", "2", "1", "2"]
@@ -198,6 +205,8 @@ def test_chosen_options_are_kept_and_written_answers_are_not(name, item, options
 
 KEYED = {
     "a labelled row": "Name,Q1,Q2\nKey,B,AC\nAnn,b,CA\nBo,D,\nCy,abs,A",
+    "a total and a remark in its row": "Name,Q1,Q2,Score,Note\nKey,B,AC,2,ok\nAnn,b,CA,2,ok\n"
+    "Bo,D,,0,\nCy,abs,A,0,see me",
     "a row at the foot": "Name,Q1,Q2\nAnn,b,CA\nBo,D,\nCy,abs,A\nAnswer key,B or C,AC",
     "Plickers": "Card Number,Name,Score,Q1,Q2\n,,,B,AC\n1,Ann,100%,b,CA\n2,Bo,0%,D,-\n3,Cy,0%,-,A",
     "a column for each": "Name,Q1 Answer,Q1 Key,Q2 Answer,Q2 Key\n"

@@ -243,6 +243,11 @@ def test_a_formula_without_its_result_matters_only_where_it_is_a_mark():
         read_gradebook(workbook(Marks=text.format("=1+2")))
 
 
+def test_an_error_cell_is_named():
+    with pytest.raises(GradebookError, match=r"cell B2 .*“#DIV/0!” is not a mark"):
+        read_gradebook(workbook(Marks="Name,Q1 /9\nAnn,#DIV/0!\nBo,1"))
+
+
 def rewritten(data, pattern, replacement):
     source = zipfile.ZipFile(io.BytesIO(data))
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:

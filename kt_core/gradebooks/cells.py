@@ -71,6 +71,15 @@ class Sheet:
                 list(pool.map(self.column, set(positions)))
             pa.default_memory_pool().release_unused()
 
+    def prepare_rest(self) -> None:
+        """Prepare all the other columns as one, since a wide sheet's hold the same few marks."""
+        rest = [position for position in range(self.width) if position not in self._columns]
+        if rest and self.height <= SAMPLE_ROWS:
+            chunks = [chunk for position in rest for chunk in self._raw[position].chunks]
+            texts = _trimmed(_compact(pa.chunked_array(chunks, pa.string())))
+            for position, codes in zip(rest, texts.codes.reshape(len(rest), -1), strict=True):
+                self._columns[position] = Texts(codes, texts.values)
+
     def rows(self, rows: Ints) -> list[list[str]]:
         if not self.width or not len(rows):
             return []

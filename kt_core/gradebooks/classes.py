@@ -1,8 +1,10 @@
 """Whether an id or a name that turns up in two classes is one child, who moved, or two children."""
 
+import re
+
 import pandas as pd
 
-from kt_core.gradebooks.names import SHORTEST_UNIQUE_ID, could_be_one, is_code
+from kt_core.gradebooks.names import could_be_one, is_code
 from kt_core.wording import listing
 
 NO_CLASS = "No class"
@@ -53,4 +55,4 @@ def _is_one_child(key: str, name: str, other: str, renumbered: bool) -> bool:
         return False
     if name and other:
         return could_be_one(name, other)
-    return not renumbered or len(key) > SHORTEST_UNIQUE_ID
+    return not renumbered or bool(re.search(r"@|[1-9]\d{5}", key))

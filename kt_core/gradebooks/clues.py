@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from kt_core.gradebooks.labels import Role, label_words, plain, word_pattern
-from kt_core.gradebooks.titles import QUESTION_NUMBER
+from kt_core.gradebooks.titles import FULL_WIDTH, QUESTION_NUMBER
 
 # Each pattern matches a whole title, as `label_words` gives it.
 SUMMARY = word_pattern(
+    r"(number|questions) correct|correct answers|"
     r"((class|overall|grand|course|term|weighted|running|current|final|group|question) )?(totals?|"
     r"average|avg|mean|median|sum|subtotal)( (marks?|points|score|%|percent|"
     r"grade))*( (out of )?\d+| so far)?|overall|(final|overall|current|course|letter) (score|grade|"
@@ -33,18 +34,20 @@ CLASSES = tuple(
             r"clas+e|班级|班級|クラス|반|класс",
             r"(maths? |english |science )?set",
             r"(class )?period",
-            r"sections?( names?)?",
+            r"sections?( ?names?)?",
         ),
     )
 )
 """Where a sheet has several of these, the first gives the class."""
 ABOUT_THE_STUDENT = word_pattern(
+    r"(ks ?\d|cat ?4|prior|previous|last year)( .+)?|"
     r"(?!problem)(\w+ )?(group|set|band|stream|tier|teacher|tutor|instructor|language|age|school)|"
     r"form|reg|year( level)?|grade level|cohort|gender|sex|house|homeroom|room|campus|recitation|"
     r"(\w+ )?(target|predicted)( grade)?|target \w+|(sen|send|eal|ell|esl|iep|pp|fsm|lac)( \w+)?|"
     r"504|pupil premium|disadvantaged|funding|ethnicity|gifted|class no|性别|性別"
 )
 COUNTER = word_pattern(
+    r"(scored )?pass|roll|"
     r"(.+ )?(attempts|tries|count|seconds|secs?|minutes|mins|hours|duration|views|clicks|logins|"
     r"hints|lates?|lateness|tardies|missed|missing|taken|spent|submitted|submissions|completed|"
     r"completion|progress|watched|answered|rank|position|absences|absent|present|days|merits|"
@@ -93,6 +96,7 @@ _FACETS = {
     Role.KEY: r"key|correct answer",
     Role.RESPONSE: r"options?|response|answer|choice",
     Role.MARK: r"marks?|score|points|pts|earned",
+    Role.TOTAL: r"total",
 }
 _ANY_FACET = "|".join(f"(?P<{role.name}>{words})" for role, words in _FACETS.items())
 _FACET_LAST = re.compile(rf"(?i)(?:(?P<stem>.+?)[ _:(-]+)??(?:{_ANY_FACET})\)?")
@@ -108,6 +112,7 @@ class Facet(NamedTuple):
 
 def facet_of(title: str) -> Facet:
     """Q1 Max, Max1 and Q1 (Possible) all hold the marks available for a question."""
+    title = title.translate(FULL_WIDTH)
     match = len(title) < 200 and (_FACET_LAST.fullmatch(title) or _FACET_FIRST.fullmatch(title))
     if not match:
         return Facet(None, title)
@@ -130,6 +135,6 @@ def names_a_question(title: str) -> bool:
 def names_work(title: str) -> bool:
     """Fractions quiz 2, HW: Ratio or Q1, but not Quiz time."""
     before_colon = re.split(r"[:(]| [-–] ", title)[0]
-    return names_a_question(title) or any(
-        WORK.fullmatch(label_words(text)[:200]) for text in (title, before_colon)
-    )
+    return bool(
+        names_a_question(title) or re.search(r"(?i). \((grade|score|marks?)\)$", title)
+    ) or any(WORK.fullmatch(label_words(text)[:200]) for text in (title, before_colon))

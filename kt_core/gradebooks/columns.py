@@ -8,7 +8,7 @@ from kt_core.gradebooks.cells import cell_name, column_letter
 from kt_core.gradebooks.errors import GradebookError, NoMarks, RolesNeeded, quoted, quoted_list
 from kt_core.gradebooks.evidence import Evidence
 from kt_core.gradebooks.labels import SCORES, Role, role_of
-from kt_core.gradebooks.roles import HIDDEN
+from kt_core.gradebooks.roles import EMPTY, HIDDEN
 from kt_core.gradebooks.titles import assessment_in
 from kt_core.gradebooks.work import FIELDS, RARER_FIELDS, Column, Work
 
@@ -167,7 +167,7 @@ def _note_left_out(sheet: Evidence, columns: list[Column], notes: list[str]) -> 
             kind = "Left out hidden columns"
         elif column.role == Role.TOTAL:
             kind = "Left out totals and averages"
-        elif column.role in (Role.COUNTER, Role.IGNORE) and column.values:
+        elif column.role in (Role.COUNTER, Role.IGNORE) and column.reason != EMPTY:
             kind = "Left out columns that are not work"
         else:
             continue

@@ -99,7 +99,7 @@ def settle_far_dates(
     for day, year in years.items():
         first = int((at := days == day).argmax())
         if choice is None:
-            raise FarDate(cells.at(first), place(first), year)
+            raise FarDate(cells.at(first), place(first), year, len(years) - 1)
         times[at] += _in_year(day, year) - day
         notes.append(f"Read {quoted(cells.at(first))} in {place(first)} as a date in {year}.")
     return times

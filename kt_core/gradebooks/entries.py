@@ -64,7 +64,7 @@ class Entries:
         rarer = (role for role in RARER_FIELDS if any(work.has(role) for work in works))
         fields = {role: gathered(role) for role in (*FIELDS, *rarer)}
         for role in {Role.ITEM, Role.RESPONSE} & fields.keys() if format_.html else []:
-            fields[role] = fields[role].changed(_without_html)
+            fields[role] = fields[role].used().changed(_without_html)
         if (prefix := header.find(format_.item_prefix)) is not None:
             fields[Role.ITEM] = header.sheet.column(prefix)[body].joined(fields[Role.ITEM], " / ")
         if Role.TOPICS in fields:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kt_core.gradebooks.work import Column
-from kt_core.wording import listing
+from kt_core.wording import count, listing
 
 
 class GradebookError(ValueError):
@@ -58,12 +58,13 @@ class DateOrderNeeded(GradebookError):
 class FarDate(GradebookError):
     """A date is so far from the rest that its year may be mistyped. `far_dates` settles it."""
 
-    def __init__(self, example: str, place: str, year: int) -> None:
+    def __init__(self, example: str, place: str, year: int, others: int) -> None:
         self.year = year
         """The year that would put it among the rest."""
+        also = f" The same goes for {count(others, 'other date')}." if others else ""
         super().__init__(
-            f"The date {quoted(example)} in {place} is far from all the others. Should its year "
-            f"be {year}? Correct it, or say that it is right."
+            f"The date {quoted(example)} in {place} is far from the rest. Should its year be "
+            f"{year}? Correct it, or say that it is right.{also}"
         )
 
 

@@ -19,6 +19,7 @@ from kt_core.gradebooks.work import Work
 
 SAMPLE_ROWS, SAMPLE_VALUES = 30, 4
 MOST_CLASSES_EACH = 1.5
+LETTERED_KEY = r"[A-Ha-h]((,|/| or )? ?[A-Ha-h]){0,4}|(?i:t|true|false)"
 
 
 class Evidence:
@@ -73,7 +74,13 @@ class Evidence:
         """It holds chosen options, and the right one is known."""
         work = self.works[at]
         if key := work.texts.get(Role.KEY):
-            return parse_mark(key).mark >= 0 or not self.values[at].mostly_numbers
+            # The key's row may also have a total, or a remark.
+            is_question = clues.names_a_question(work.heading) or work.heading.endswith("?")
+            if self.values[at].mostly_numbers:
+                return is_question and parse_mark(key).mark >= 0
+            return is_question or (
+                bool(re.fullmatch(LETTERED_KEY, key)) and not is_named_total(work)
+            )
         return Role.KEY in work.sources and clues.facet_of(work.heading).role == Role.RESPONSE
 
     def says_otherwise(self, at: int) -> bool:
@@ -84,6 +91,17 @@ class Evidence:
             or self.titles[at].startswith(("*", "#"))
             or role_of(self.titles[at]) in IDENTITY
         )
+
+    def stands_apart(self, at: int) -> bool:
+        """It lacks the maximum that other columns have, and not as if that were an oversight."""
+        if not self.states_maxima or at in self.series:
+            return False
+        return Role.POINTS in self.rows.described or set(self.values[at].numbers) <= {0, 1}
+
+    @cached_property
+    def is_itemised(self) -> bool:
+        questions = (clues.names_a_question(work.texts[Role.ITEM]) for work in self.works.values())
+        return self.states_maxima or sum(questions) > 1
 
     @cached_property
     def first_name_column(self) -> int:
@@ -151,7 +169,7 @@ class Evidence:
         highest = {self.values[at].highest for at in self.possible_marks}
         titles = [self.titles[at] for at in self.possible_marks]
         if max(highest, default=0) <= 1:
-            return max(len(self.series), sum(map(clues.names_a_question, titles))) < 2
+            return not self.series
         return len(highest) == 1 and len(titles) > 2 and not any(map(clues.names_work, titles))
 
     @cached_property

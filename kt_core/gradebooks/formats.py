@@ -31,6 +31,8 @@ class Format:
     """`marks` is matched against this many titles to the left and right too, a line to each."""
     out_of: str = ""
     """The titles of columns whose sum is the marks available."""
+    above: str = ""
+    """The label, in lower case, of a row that has to be above the header."""
     newest_first: bool = False
     points_row: bool = False
     """A row with no id gives the marks available, and columns without any are not work."""
@@ -107,9 +109,9 @@ FORMATS = (
     ),
     Format(
         "Canvas New Quizzes",
-        ("ItemID", "EarnedPoints"),
+        ("Item ?ID", "Earned ?Points"),
         {Role.OTHER_ID: "SISID", Role.TIME: "Submitted"},
-        r"ItemID\nItemType\n(?P<title>.*)\nEarnedPoints",
+        r"Item ?ID\nItem ?Type\n(?P<title>.*)\nEarned ?Points",
         beside={Role.VARIANT: -3, Role.KIND: -2, Role.RESPONSE: -1, Role.STATUS: "Status"},
         around=(3, 0),
         one_quiz=True,
@@ -343,8 +345,8 @@ FORMATS = (
         },
         drop_rows={"status": "tobedeleted"},
     ),
-    Format("WeBWorK", ("login ID", "RECITATION", "STATUS"), marks="(?P<share>STATUS)"),
-    Format("WeBWorK", ("login ID", "RECITATION", "total"), marks="total"),
+    Format("WeBWorK", ("STATUS",), marks="(?P<share>STATUS)", above="prob value"),
+    Format("WeBWorK", ("total",), marks="total", above="prob value"),
     Format(
         "ASSISTments",
         ("order_id", "user_id", "problem_id", "correct"),

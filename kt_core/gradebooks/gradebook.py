@@ -62,7 +62,10 @@ class Gradebook:
         """The part of the file that is about one of its `classes`."""
         part = self.with_marks(self.marks[self.marks["class"] == name])
         student = part.people["student"].str.removesuffix(f" ({name})")
-        return replace(part, people=part.people.assign(student=student))
+        sheets = [sheet for sheet in self.sheets if name in sheet] or self.sheets
+        columns = [column for column in self.columns if column.sheet in sheets or not sheets]
+        people = part.people.assign(student=student)
+        return replace(part, people=people, sheets=sheets, columns=columns)
 
     def with_marks(self, marks: pd.DataFrame) -> Self:
         """With only these of its marks, and their people and questions."""

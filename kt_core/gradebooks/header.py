@@ -20,7 +20,7 @@ from kt_core.gradebooks.formats import (
     Format,
 )
 from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
-from kt_core.gradebooks.marks import NO_MARK, parse_mark
+from kt_core.gradebooks.marks import parse_mark
 from kt_core.gradebooks.options import ChosenRoles
 from kt_core.wording import listing
 
@@ -77,7 +77,7 @@ def exported_header(sheet: Sheet, chosen: ChosenRoles) -> Header | None:
     """The header of a known system's export, if the sheet is one."""
     for row, titles in enumerate(sheet.top[:10]):
         for format_ in FORMATS:
-            if _fits(format_, titles):
+            if _fits(format_, titles, sheet.top[:row]):
                 header, own = _with_roles(Header(sheet, row, format_)), chosen.in_row(titles)
                 if header.score_role:
                     changed = _with_chosen(header, own)
@@ -123,7 +123,9 @@ def labelled_columns(titles: list[str]) -> dict[Role, list[int]]:
     return roles
 
 
-def _fits(format_: Format, titles: list[str]) -> bool:
+def _fits(format_: Format, titles: list[str], above: list[list[str]]) -> bool:
+    if format_.above and not any(cells[0].casefold() == format_.above for cells in above):
+        return False
     if not all(
         any(map(re.compile(pattern, re.I).fullmatch, titles)) for pattern in format_.signature
     ):
@@ -197,7 +199,8 @@ def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -
     # Without a column of questions, each row is a mark for its assessment, or else its concept.
     who = [header.sample(columns[0]) for columns in people.values()]
     repeated = all(len(set(cells)) < len(cells) for cells in who)
-    stand_ins = {Role.ITEM, *worded, *([Role.CONCEPTS] if repeated else [])} & roles.keys()
+    is_log = repeated or header.find("(is.?)?correct") is not None
+    stand_ins = {Role.ITEM, *worded, *([Role.CONCEPTS] if is_log else [])} & roles.keys()
     item = next((r for r in (Role.ITEM, Role.ASSESSMENT, Role.CONCEPTS) if r in stand_ins), None)
     if people and header.score_role and item:
         for role in (*SCORES, Role.POINTS, Role.STUDENT, Role.CONCEPTS):
@@ -244,7 +247,8 @@ def _as_corner(sheet: Sheet, filled: list[int]) -> Header | None:
 
 def _as_matrix(sheet: Sheet, filled: list[int]) -> Header | None:
     def is_binary(row: int) -> bool:
-        return all(cell in ("0", "1") or NO_MARK.fullmatch(cell.lower()) for cell in sheet.top[row])
+        marks = map(parse_mark, sheet.top[row])
+        return not any(mark.unreadable or mark.mark * (mark.mark - 1) > 0 for mark in marks)
 
     body = list(takewhile(is_binary, reversed(filled)))
     if len(body) < 2 or sheet.width < 2:
@@ -254,8 +258,9 @@ def _as_matrix(sheet: Sheet, filled: list[int]) -> Header | None:
             "This matrix of 0 and 1 has no titles. Add a first row that names each question, and "
             "a column of the students’ names if you have them."
         )
-    row = filled[-len(body) - 1]
-    return Header(sheet, row, MATRIX) if not is_binary(row) and all(sheet.top[row]) else None
+    header = Header(sheet, filled[-len(body) - 1], MATRIX)
+    titled = all(title or not header.sample(at) for at, title in enumerate(header.titles))
+    return header if titled and {"0", "1"}.isdisjoint(header.titles[1:]) else None
 
 
 def _with_roles(header: Header) -> Header:

@@ -99,6 +99,7 @@ LABELS = {
     ),
     Role.TIME: (
         r"time|(unix |epoch )?time ?stamp( ms)?|unix time|dates?|date (sat|taken|set)|"
+        r"(answer|submission) date|date (answered|submitted)|(answered|submitted) at|"
         r"(due|close) date|date ?time|datum|fecha|data|zeitstempel|marca temporal|horodateur"
     ),
     Role.ASSESSMENT: r"(assessment|quiz|test|assignment|exam)( (name|title))?|set name",

@@ -15,7 +15,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from kt_core.gradebooks.cells import Looks
-from kt_core.gradebooks.limits import MOST_COLUMNS, check_span
+from kt_core.gradebooks.limits import CELLS_PER_VALUE, MOST_COLUMNS, SPARE_CELLS, check_span
 
 Attributes = dict[str, str]
 YES = ("1", "true")
@@ -50,7 +50,14 @@ class XlsxLooks:
         if not (self._percent_styles or _HIDDEN.search(xml) or _has_unsaved_formula(xml)):
             return Looks()
         walk = _XlsxWalk(self._percent_styles)
-        _parse(xml, walk.start, walk.text)
+        # Most cells are plain values at a stated address, and need not be walked.
+        plain_style = f' s="(?!(?:{"|".join(self._percent_styles)})")\\d+"'
+        plain = rf'(?:<c r="\w+"(?:{plain_style})?(?: t="\w+")?><v>[^<]+</v></c>)+'
+        _parse(
+            xml if "0" in self._percent_styles else re.sub(plain.encode(), b"", xml),
+            walk.start,
+            walk.text,
+        )
         return walk.finished()
 
     @cached_property
@@ -81,8 +88,10 @@ def _check_xlsx_span(xml: bytes) -> None:
     last_cell = re.match(rb' r="[A-Z]+(\d+)"', xml[xml.rfind(b' r="', 0, last_value) :][:20])
     if last_value < 0 or not last_cell:
         return
-    rows, values = int(last_cell[1]), (xml.count(b"v>") + xml.count(b"is>")) // 2
-    far_right = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml))
+    rows, values = int(last_cell[1]), xml.count(b"c>")
+    # Columns up to ZZ matter only in a sheet that is too empty for them.
+    letters = b"3" if rows * 702 <= SPARE_CELLS + CELLS_PER_VALUE * values else b"2,3"
+    far_right = set(re.findall(rb'c r="([A-Z]{%s})\d+"[^>/]*>' % letters, xml))
     check_span(rows, max((_column(name.decode()) + 1 for name in far_right), default=26), values)
 
 

@@ -1,7 +1,6 @@
 """What a hand-kept markbook states about each column, supposing that it holds marks."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
@@ -98,29 +97,45 @@ def _add_bracketed_maxima(works: dict[int, Work], values: SheetValues) -> None:
 def _add_companions(works: dict[int, Work], values: SheetValues, chosen: ChosenRoles) -> None:
     """Gives each column of marks those that hold its maximum, its chosen options and its key."""
     facets = {at: facet_of(work.heading) for at, work in works.items()}
-    repeats = Counter(work.heading for work in works.values())
-    owners: dict[str, list[int]] = {}
+    by_stem: dict[str, list[int]] = {}
     for at, facet in facets.items():
-        if facet.role not in COMPANIONS:
-            owners.setdefault(plain(facet.stem), []).append(at)
-    for at, (role, stem) in facets.items():
+        if facet.role in (None, Role.MARK) and facet.stem:
+            by_stem.setdefault(plain(facet.stem), []).append(at)
+    for at, facet in facets.items():
         said = chosen.of(at, works[at].heading)
-        # After a column of marks, "Points" can be what they are out of.
-        if role == Role.MARK and not stem and len(set(values[at].numbers) - {0}) <= 1:
-            role = Role.POINTS
-        if (role := said or role) not in COMPANIONS or works[at].texts.get(Role.POINTS):
+        role = said or _role_by_values(facet, values[at])
+        if role not in COMPANIONS or works[at].texts.get(Role.POINTS):
             continue
-        others = [other for other in owners.get(plain(stem), []) if stem and other != at]
+        others = (other for other in by_stem.get(plain(facet.stem), []) if other != at)
         owner = min(others, key=lambda other: abs(other - at), default=None)
-        if owner is None and at - 1 in works:
-            alone = sum(bool(len(values[other].numbers)) for other in works) == 2
-            paired = repeats[works[at].heading] > 1 or alone or is_named_total(works[at - 1])
-            owner = at - 1 if said or (role == Role.POINTS and not stem and paired) else None
-        if owner is not None and (
-            said or role != Role.POINTS or _bounds(values[at], values[owner])
+        bare_maximum = role == Role.POINTS and not facet.stem
+        if (
+            owner is None
+            and at - 1 in works
+            and (said or (bare_maximum and _pairs_left(works, values, at)))
         ):
+            owner = at - 1
+        if owner is None:
+            continue
+        if said or role != Role.POINTS or _bounds(values[at], values[owner]):
             _attach(works[owner], facets[owner], role, at)
     _add_keys_without_marks(works, facets)
+
+
+def _role_by_values(facet: Facet, values: Values) -> Role | None:
+    """Points or Total can be what the marks beside it are out of, if it never varies."""
+    is_bare_mark = facet.role == Role.MARK and not facet.stem
+    unclear = is_bare_mark or (facet.role == Role.TOTAL and len(values.numbers) > 1)
+    return Role.POINTS if unclear and len(set(values.numbers) - {0}) <= 1 else facet.role
+
+
+def _pairs_left(works: dict[int, Work], values: SheetValues, at: int) -> bool:
+    """Is a bare "Max" that of the column before it, and not of the whole paper?"""
+    return (
+        is_named_total(works[at - 1])
+        or any(work.heading == works[at].heading for other, work in works.items() if other != at)
+        or sum(bool(len(values[other].numbers)) for other in works) == 2
+    )
 
 
 def _bounds(maxima: Values, marks: Values) -> bool:

@@ -1,5 +1,6 @@
 """Telling whether two names or ids are one child's."""
 
+import re
 from difflib import SequenceMatcher
 
 from kt_core.gradebooks.labels import plain
@@ -10,8 +11,6 @@ NO_ID = r"(?i:#?n/?a|nan|null|none|nil|unknown|missing|tb[acd]|[-–—.?]+)"
 ROUNDED_ID = r"\d([.,]\d+)?[Ee]\+\d\d"
 """What a spreadsheet makes of a long number."""
 LIKENESS = 0.85
-SHORTEST_UNIQUE_ID = 4
-"""Shorter ids may only number the students of one class."""
 
 
 def name_key(name: str) -> str:
@@ -23,6 +22,11 @@ def name_key(name: str) -> str:
 def is_code(name: str) -> bool:
     """A lone "S0042" is an id, though the file heads it "Student"."""
     return " " not in name and any(character.isdigit() for character in name)
+
+
+def may_be_serial(text: str) -> bool:
+    """May an id or name, such as 7, S007 or Pupil 7, only number the students of one class?"""
+    return "@" not in text and bool(re.fullmatch(r"\D*0*\d{1,3}\D*", text))
 
 
 def shortens(name: str, other: str) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.gradebooks.choices import chosen_options
+from kt_core.gradebooks.clues import names_work
 from kt_core.gradebooks.columns import find_work
 from kt_core.gradebooks.dates import Place
 from kt_core.gradebooks.entries import Entries
@@ -22,6 +23,8 @@ from kt_core.gradebooks.rows import sort_rows
 from kt_core.gradebooks.scores import read_scores
 from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.work import Column
+
+TERM = r"(?i)\b(autumn|fall|winter|spring|summer|term|semester|quarter|[tq][1-6])\b"
 
 
 @dataclass
@@ -42,6 +45,15 @@ class Part:
     """What a line above the header calls the class."""
 
     @property
+    def name(self) -> str:
+        return self.header.sheet.name
+
+    @property
+    def is_named_for_work(self) -> bool:
+        """Test 2 or Spring."""
+        return names_work(self.name) or bool(re.search(TERM, self.name))
+
+    @property
     def is_log(self) -> bool:
         """A title means one question, in whichever assessment it turns up."""
         return self.header.score_role is not None and self.header.hand_kept
@@ -55,6 +67,8 @@ def read_part(header: Header, options: Options, columns: list[Column], notes: li
     rows = sort_rows(header, notes)
     if not len(rows.body):
         raise NoMarks("The file has a header but no marks under it.")
+    if not header.score_role:
+        sheet.prepare_rest()
     evidence = Evidence(header, rows, options)
     columns += (decided := decide_columns(evidence))
     works = find_work(evidence, decided, notes)

@@ -102,7 +102,7 @@ def read_gradebook(
         title=title if _is_unnamed_quiz(header, questions, marks) else "",
         words=list(part.words),
         strays=[word for word, among_numbers in part.words.items() if among_numbers],
-        sheets=[name for one in parts if (name := one.header.sheet.name)],
+        sheets=[one.name for one in parts if one.name],
         columns=decided,
         encoding=header.sheet.encoding,
     )

@@ -28,7 +28,7 @@ class Decision(NamedTuple):
 
 Rule = Callable[[Evidence, int], Decision | None]
 OFFERED = Decision(Role.IGNORE, "It is about the student", could_be_label=True)
-HIDDEN = "It is hidden"
+HIDDEN, EMPTY = "It is hidden", "It is empty"
 UNDECIDED = Decision(None, "Nothing shows what these numbers are")
 
 
@@ -93,7 +93,7 @@ def _exported(sheet: Evidence, at: int) -> Decision:
 
 def _empty(sheet: Evidence, at: int) -> Decision | None:
     if not sheet.values[at].distinct:
-        return Decision(Role.IGNORE, "It is empty")
+        return Decision(Role.IGNORE, EMPTY)
     if not sheet.titles[at] and at < sheet.first_name_column:
         return Decision(Role.IGNORE, "It has no title, and stands before the names")
     return None
@@ -187,7 +187,7 @@ def _numbering(sheet: Evidence, at: int) -> Decision | None:
 
 def _written_as_marks(sheet: Evidence, at: int) -> Decision | None:
     values = sheet.values[at]
-    if at in sheet.summed:
+    if at in sheet.summed and not sheet.is_itemised:
         return Decision(Role.MARK, "It counts towards a total")
     # Beside marks, a percentage is as likely to sum them up, unless it has the title of one.
     work = sheet.works[at]
@@ -207,15 +207,20 @@ def _written_as_marks(sheet: Evidence, at: int) -> Decision | None:
 
 
 def _titled_as_work(sheet: Evidence, at: int) -> Decision | None:
-    """Where the file gives other columns a maximum, it takes more to count one that has none."""
     title = sheet.works[at].texts[Role.ITEM]
     if clues.names_a_question(title):
         return Decision(Role.MARK, "Its title names a question")
-    if at < sheet.first_name_column:
+    if at < sheet.first_name_column or sheet.stands_apart(at):
         return None
-    if clues.names_work(title) or sheet.works[at].texts[Role.TIME].count("20"):
+    if clues.names_work(title) or re.search(r"\d{4}|\d/\d+/\d", sheet.works[at].texts[Role.TIME]):
         return Decision(Role.MARK, "Its title names a piece of work, or it is dated")
-    if sheet.states_maxima or clues.facet_of(title).role in (Role.RESPONSE, Role.KEY, Role.POINTS):
+    return None
+
+
+def _like_work(sheet: Evidence, at: int) -> Decision | None:
+    """Weak clues, which count only where no other column has a maximum or a question's number."""
+    facet = clues.facet_of(sheet.titles[at]).role
+    if at < sheet.first_name_column or sheet.is_itemised or facet not in (None, Role.MARK):
         return None
     if clues.SUBJECT.fullmatch(sheet.words[at]):
         return Decision(Role.MARK, "Its title names a subject or topic")
@@ -227,7 +232,7 @@ def _titled_as_work(sheet: Evidence, at: int) -> Decision | None:
 EXPORT_RULES: tuple[Rule, ...] = (_chosen, _about_the_row, _attendance, _companion, _exported)
 MARKBOOK_RULES: tuple[Rule, ...] = (
     *(_chosen, _about_the_row, _companion, _empty, _attendance, _keyed, _total, _stated),
-    *(_not_work, _words, _numbering, _written_as_marks, _titled_as_work),
+    *(_not_work, _words, _numbering, _written_as_marks, _titled_as_work, _like_work),
 )
 
 

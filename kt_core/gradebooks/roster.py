@@ -11,6 +11,7 @@ from kt_core.arrays import Ints
 from kt_core.gradebooks.cells import UNSAVED_FORMULA, cell_name
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted, unsaved_formula
+from kt_core.gradebooks.formats import MATRIX
 from kt_core.gradebooks.gradebook import LABEL_PREFIX
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, NAMES, Role
@@ -50,7 +51,10 @@ def identify(
     first_rows = rows[first_entries(person)]
     people = _people(table, first_rows, notes)
 
-    if (nameless := people["student"] == "").any():
+    nameless = people["student"] == ""
+    if header.format is MATRIX and nameless.all():
+        people["student"] = [f"Student {number + 1}" for number in range(len(people))]
+    elif nameless.any():
         if not wide or not header.format.one_quiz:
             first = first_rows[nameless.idxmax()] + 1
             raise GradebookError(f"Row {first} has a mark but no student. Fill in the name.")
@@ -91,7 +95,7 @@ def _column(header: Header, role: Role, rows: Ints) -> Texts:
 
 def _cleaned(texts: pd.Series, role: Role, no_one: str) -> pd.Series:
     nothing = "|".join(filter(None, (no_one, "" if role in NAMES else NO_ID))) or "#"
-    texts = texts.str.replace(rf"^#?(?:(?i:{nothing})$|(\d{{3,}})\.0$)|^#", r"\1", regex=True)
+    texts = texts.str.replace(rf"^#?(?:(?i:{nothing})$|(\d+)\.0$)|^#", r"\1", regex=True)
     return one_spelling(texts) if role == Role.CLASS else texts
 
 

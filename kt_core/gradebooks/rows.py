@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.arrays import Flags, Ints
+from kt_core.gradebooks.cells import TOP_ROWS
 from kt_core.gradebooks.clues import CLASSES, is_summary_row
 from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.header import Header
@@ -123,8 +124,8 @@ def _read_preamble(header: Header, rows: Rows) -> None:
         filled = [(at, cell) for at, cell in enumerate(cells) if cell]
         if not filled:
             continue
-        label, _, value = filled[0][1].partition(":")
-        if len(filled) == 2 and filled[1][0] <= last_name:
+        label, colon, value = filled[0][1].partition(":")
+        if len(filled) > 1 and filled[1][0] <= last_name and (colon or len(filled) == 2):
             value = filled[1][1]
         elif len(filled) > 1:
             value = ""
@@ -203,7 +204,7 @@ def _identity_columns(header: Header) -> list[int]:
 
 
 def _could_be_label(name: str) -> bool:
-    pattern = f"{MAXIMA_ABOVE}|{TEST_STUDENT}|"
+    pattern = f"{MAXIMA_ABOVE}|{TEST_STUDENT}|correct|"
     return (
         bool(re.fullmatch(pattern, plain(name)))
         or role_of(name) in DESCRIBING
@@ -224,6 +225,8 @@ def _role_of_row(
         return None  # It is a student's name.
     if role in DESCRIBING:
         return role
+    if words == "correct":
+        return Role.KEY if _options_in(suspect.cells) else Role.TOTAL
     if suspect.above and header.hand_kept:
         if re.fullmatch(MAXIMA_ABOVE, words):
             return Role.POINTS
@@ -260,16 +263,17 @@ def _by_its_cells(header: Header, suspect: Suspect, students: Ints) -> Role | No
     """A row with no label, right under the header, shows by its cells what it is."""
     if any(suspect.cells[at] for at in header.roles.get(Role.TIME, [])):
         return None
-    filled = [cell for cell in suspect.cells if cell]
+    filled, below = [cell for cell in suspect.cells if cell], header.sheet.rows(students[:TOP_ROWS])
     if all(re.fullmatch(r"/ ?[\d.,]+", cell) for cell in filled):
         return Role.POINTS
+    if all(cell.endswith("%") for cell in filled) and any(map(_options_in, below)):
+        return Role.TOTAL  # How many chose each question's right option.
     if all(parse_mark(cell).mark > 0 for cell in filled):
         own, best = _beside_students(header, suspect, students, "max")
         return Role.POINTS if len(own) and (own >= best).all() else None
-    if keyed := _options_in(suspect.cells):
-        below = header.sheet.rows(students[:MOST_COMPARED])
-        if len(keyed) > len(filled) / 2 and any(set(_options_in(c)) & set(keyed) for c in below):
-            return Role.KEY
+    keyed = set(_options_in(suspect.cells))
+    if 2 * len(keyed) > len(filled) and any(keyed.intersection(_options_in(c)) for c in below):
+        return Role.KEY
     if all(parse_mark(cell).unreadable for cell in filled):
         return Role.ITEM if all(re.fullmatch(QUESTION_NUMBER, c) for c in filled) else Role.CONCEPTS
     return None

@@ -31,6 +31,9 @@ class Texts:
         """The first entry of every column, then the second of every column, and so on."""
         if len(columns) == 1:
             return columns[0]
+        if all(column.values is columns[0].values for column in columns):
+            return cls(np.column_stack([c.codes for c in columns]).ravel(), columns[0].values)
+        columns = [column.used() for column in columns]
         offsets = np.cumsum([0, *(len(column.values) for column in columns[:-1])])
         codes = np.column_stack([column.codes for column in columns]) + offsets
         return cls(

@@ -11,7 +11,7 @@ QUESTION_NUMBER = (
     r"(?:\(?[a-h]\)?)? ?(?:\(?[ivx]{1,4}\)?)?)"
 )
 """Q1, 3a, 4(ii): a label that means nothing without its assessment."""
-_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "()[]/"}
+FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "()[]/"}
 _AMOUNT = r"(\d+(?:[.,]\d+)?)"
 _MAXIMUM = re.compile(
     rf"(?i)(.+?)(?: ?[(\[](?:/ ?|out of |max\.?:? ?){_AMOUNT}[)\]]| ?[(\[]{_AMOUNT} ?"
@@ -33,7 +33,7 @@ _DATE = re.compile(
 
 def split_maximum(title: str) -> tuple[str, str, bool]:
     """The title proper, the marks available if it states them, and whether it says percent."""
-    if match := _MAXIMUM.fullmatch(title.translate(_FULL_WIDTH)):
+    if match := _MAXIMUM.fullmatch(title.translate(FULL_WIDTH)):
         return match[1], match[match.lastindex or 0], False
     match = _PERCENT.fullmatch(title)
     # "Decimals to %" is a topic.
@@ -44,7 +44,7 @@ def split_maximum(title: str) -> tuple[str, str, bool]:
 
 def split_bracket(title: str) -> tuple[str, float]:
     """The title proper and a bare number in brackets after it, which is NaN if there is none."""
-    match = re.fullmatch(rf"(.+?) ?[(\[]{_AMOUNT}[)\]]", title.translate(_FULL_WIDTH))
+    match = re.fullmatch(rf"(.+?) ?[(\[]{_AMOUNT}[)\]]", title.translate(FULL_WIDTH))
     return (match[1], float(match[2].replace(",", "."))) if match else (title, math.nan)
 
 

@@ -4,11 +4,11 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from zipfile import ZipFile
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from kt_core.gradebooks.cells import UNSAVED_FORMULA, Looks, Sheet
 from kt_core.gradebooks.errors import GradebookError, quoted
@@ -89,27 +89,16 @@ def _as_shown(rows: list[list], looks: Looks) -> list[pa.ChunkedArray]:
         if 0 <= row < height and 0 <= column < width:
             rows[row][column] = UNSAVED_FORMULA
 
-    number = cache("{:.15g}".format)
-    return [
-        pa.chunked_array(
-            [
-                [
-                    cell
-                    if type(cell) is str
-                    else number(cell)
-                    if type(cell) is float
-                    else _text(cell)
-                    for cell in column
-                ]
-            ],
-            pa.string(),
-        )
-        for column in zip(*rows, strict=True)
-    ]
+    text = lru_cache(None, typed=True)(_text)
+    columns = (
+        [cell.value if type(cell) is CellError else text(cell) for cell in cells]
+        for cells in zip(*rows, strict=True)
+    )
+    return [pa.chunked_array([cells], pa.string()) for cells in columns]
 
 
 def _text(cell: object) -> str:
-    return str(getattr(cell, "value", cell))
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
 @contextmanager

@@ -78,13 +78,7 @@ def combine(gradebooks: Sequence[Gradebook]) -> tuple[pd.DataFrame, list[str]]:
     tables = [one.answers(items).assign(**{"class": one.name}) for one in classes]
     answers = pd.concat(tables, ignore_index=True)
     if len(classes) > 1:
-        people = answers[["student", "name", "class"]].drop_duplicates(["student", "class"])
-        child = across_classes(people, notes).set_axis(
-            pd.MultiIndex.from_frame(people[["student", "class"]])
-        )
-        answers["student"] = answers.join(child.rename("child"), on=["student", "class"])["child"]
-        order = chronological(pd.factorize(answers["student"])[0], answers["time"].to_numpy())
-        answers = answers.iloc[order].reset_index(drop=True)
+        answers = _across_classes(answers, notes)
     elif not classes[0].name:
         answers = answers.drop(columns="class")
     known = [column for column in (*ALWAYS, *WHERE_GIVEN) if column in answers]
@@ -121,6 +115,20 @@ def records_of(answers: pd.DataFrame) -> Records:
     for name, rows in tables.items():
         records = records.extended(name, rows)
     return records
+
+
+def _across_classes(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """With one id for each child, and the answers of those who moved in order."""
+    keys = ["student", "class"]
+    people = answers.drop_duplicates(keys)[[*keys, "name"]]
+    people = people.assign(child=across_classes(people, notes))
+    answers = answers.assign(student=answers[keys].merge(people, "left", keys)["child"])
+    # On a day with marks in two classes, the newer class comes last.
+    joined = answers.groupby(keys)["time"].transform("min")
+    moves = joined.groupby(answers["student"]).rank(method="dense").fillna(0)
+    answers = answers.iloc[moves.argsort(kind="stable")]
+    order = chronological(pd.factorize(answers["student"])[0], answers["time"].to_numpy())
+    return answers.iloc[order].reset_index(drop=True)
 
 
 def _homes(gradebook: Gradebook, classes: list[_Class]) -> Iterator[tuple[_Class, Gradebook]]:
