@@ -17,7 +17,7 @@ from kt_core.explain.switchboard import Switchboard
 from kt_core.explain.whole_class import ClassReasons, class_reasons
 from kt_core.insights import concepts
 from kt_core.insights.forecast import forecast
-from kt_core.insights.marks import marks_by_occasion, weighted_scores
+from kt_core.insights.marks import marks_by_occasion
 from kt_core.insights.next_question import NextQuestions, next_questions
 from kt_core.insights.questions import question_stats, score_grid
 from kt_core.insights.reteaching import did_it_work
@@ -56,11 +56,6 @@ class Analysis:
     @cached_property
     def marks(self) -> pd.DataFrame:
         return marks_by_occasion(self.table)
-
-    @cached_property
-    def class_marks(self) -> pd.Series:
-        """By occasion: the class's share of the marks available."""
-        return weighted_scores(self.table, "occasion")
 
     @property
     def questions(self) -> pd.DataFrame:

@@ -49,11 +49,10 @@ with st.container(horizontal=True):
     students = paged(students, STUDENTS_PER_PAGE, "Students")
     if work.tagged:
         concepts = [OVERALL, *paged(chosen or work.concepts[1:], COLUMNS_PER_PAGE, "Concepts")]
-        marks, class_marks = pd.DataFrame(), pd.Series()
+        marks = pd.DataFrame()
     else:
         concepts = [OVERALL]
         marks = now.analysis.marks[paged(now.analysis.marks.columns, COLUMNS_PER_PAGE, "Marks")]
-        class_marks = now.analysis.class_marks
 
 key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
 if judged["overridden"].any():
@@ -69,7 +68,7 @@ if view == View.RELATIVE:
 elif view == View.MARKS:
     st.caption(
         "The marks themselves, with no estimate: blue meets the standard and orange does not. The "
-        "class row is its share of all the marks available."
+        "class row is the average of the students’ percentages."
     )
 elif work.tagged:
     st.caption(f"Mastery in percent: {key}")
@@ -87,9 +86,7 @@ if len(students) == 0:
 
 figure = now.kept(
     (view, tuple(students), tuple(concepts), tuple(marks)),
-    lambda: heatmap(
-        judged, now.names[students], concepts, marks, class_marks, now.bar.standard, view
-    ),
+    lambda: heatmap(judged, now.names[students], concepts, marks, now.bar.standard, view),
 )
 clicked = chart(
     figure,

@@ -23,12 +23,14 @@ def test_the_heatmap_has_the_marks_in_its_hover_and_as_a_view():
     labelled(app.selectbox, "Show").select("Marks").run()
     shown = cells(app)
     assert (shown["Ann", "Ratio"], shown["Bo", "Ratio"]) == ("18 of 21", "1 of 1")
-    assert shown["<b>Class</b>", "Ratio"] == f"<b>{19 / 22:.0%}</b>"
+    assert shown["<b>Class</b>", "Ratio"] == f"<b>{(18 / 21 + 1) / 2:.0%}</b>"
 
 
-def test_the_class_row_of_an_untagged_markbook_is_its_share_of_the_marks():
+def test_the_class_row_of_an_untagged_markbook_averages_the_students_totals():
     stored(MARKBOOK.format(""))
-    assert cells(start())["<b>Class</b>", "Test <i>marks</i>"] == f"<i>{24 / 30:.0%}</i>"
+    assert (
+        cells(start())["<b>Class</b>", "Test <i>marks</i>"] == f"<i>{(22 / 25 + 2 / 5) / 2:.0%}</i>"
+    )
 
 
 def test_the_student_page_begins_with_the_marks():

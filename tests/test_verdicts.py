@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kt_core import TRACERS, explain, make_tracer
+from kt_core.answers import display_names
 from kt_core.demo import demo_class
 from kt_core.explain.changes import answers_to_secure, what_would_change
 from kt_core.explain.sentences import tell
@@ -18,6 +19,7 @@ from kt_core.explain.trust import trust_sentence
 from kt_core.insights.gaps import Gap, diagnose, diagnosis
 from kt_core.insights.grounds import grounds, marks_so_far
 from kt_core.insights.grouping import EXTENSION, by_need
+from kt_core.insights.plan import Section, make_plan
 from kt_core.insights.ranking import headline
 from kt_core.insights.slips import make_slips
 from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Ground, Verdict, judge, overruled
@@ -225,6 +227,16 @@ def test_a_thin_concept_that_the_class_fails_is_named_and_goes_on_the_right_slip
     failed = judged.query("concept == 'Fractions' and gained == 0")["student"].iloc[0]
     assert "Fractions" not in slips[failed].promising
     assert slips[failed].steps[-1].remarks[0] == "You got 0 of 2, and we need to see a little more."
+
+
+def test_a_thin_concept_that_the_class_fails_is_retaught():
+    answers = thin_class()
+    judged, work = surveyed(answers)
+    (line,) = make_plan(judged, work, BAR, display_names(work.table), {})[Section.EVERYONE]
+    marks = answers.query("concepts == 'Fractions'")["score"].mean()
+    assert line.concept == "Fractions"
+    assert line.reason.startswith(f"The class averaged {marks:.0%}, but on little work")
+    assert "s00" not in line.students
 
 
 def test_groups_send_nobody_to_relearn_what_they_got_right_nor_the_weak_to_extension_work():

@@ -31,14 +31,10 @@ def heatmap(
     names: pd.Series,
     concepts: Sequence[str],
     marks: pd.DataFrame,
-    class_marks: pd.Series,
     standard: float,
     view: View,
 ) -> go.Figure:
-    """A row for each of `names`; a column for each of `concepts`, then of `marks`.
-
-    `marks` is students × occasions, and `class_marks` is by occasion. Both hold shares.
-    """
+    """A row for each of `names`; a column for each of `concepts`, then of `marks`."""
     judged = judged[judged["concept"].isin(concepts)]
     summary = class_summary(judged)
     narrow = len(concepts) + marks.shape[1] > UPRIGHT_COLUMNS
@@ -52,8 +48,7 @@ def heatmap(
 
     shown = judged[judged["student"].isin(names.index)].itertuples()
     cells = {(cell.student, cell.concept): drawn(cell) for cell in shown}
-    grid = [[_class_cell(summary.loc[c], view) for c in concepts]]
-    grid[0] += map(_mark, class_marks[marks.columns])
+    grid = [[_class_cell(summary.loc[c], view) for c in concepts] + [*map(_mark, marks.mean())]]
     for student, row in zip(names.index, marks.reindex(names.index).to_numpy(), strict=True):
         grid.append([cells.get((student, c), NOTHING) for c in concepts] + [*map(_mark, row)])
     return grid_chart(grid, names, [*concepts, *marks.columns], ["marks"] * marks.shape[1])
@@ -116,9 +111,9 @@ def _above(share: float, standard: float) -> float:
 def _class_cell(summary: pd.Series, view: View) -> Cell:
     if np.isnan(summary["mastery"]):
         return NOTHING
-    marks, mastery = percent(summary["gained"] / summary["available"]), percent(summary["mastery"])
+    marks, mastery = percent(summary["marks"]), percent(summary["mastery"])
     hover = (
-        f"{marks} of the marks<br>"
+        f"The class averaged {marks}<br>"
         f"Mean mastery {mastery} over {count(int(summary['assessed']), 'student')}<br>"
         f"{summary['secure']:.0f} secure, {summary['weak']:.0f} weak"
     )

@@ -36,14 +36,14 @@ def diagnose(judged: pd.DataFrame, work: Work, bar: Bar) -> pd.DataFrame:
     """`judge`'s table, with each cell's diagnosis as `gap`, and the figures that go with it.
 
     `relative` is how far the marks lie above what the student's other work suggests, where that is
-    a real gap or strength, and otherwise 0. `class_marks` is the class's share of its recent marks
+    a real gap or strength, and otherwise 0. `class_marks` is the class's mean recent score
     on the concept, and `class_mastery` the mean estimate of those assessed.
     """
     concept, assessed = judged["concept"], judged["answers"] > 0
     found = work.kept(_beside_other_work).reindex(pd.MultiIndex.from_frame(judged[CELL]))
     found = found.set_axis(judged.index)
-    totals = judged[["recent_gained", "recent_available"]].groupby(concept).transform("sum")
-    class_marks = totals["recent_gained"] / totals["recent_available"]
+    recent = judged["recent_gained"] / judged["recent_available"]
+    class_marks = recent.groupby(concept).transform("mean")
     enough = judged["recent_evidence"] >= ENOUGH_FOR_WEAK
     # Marks that meet the standard are no gap, nor are low ones a strength, however surprising.
     telling = judged["marks_low"].where(
@@ -83,7 +83,7 @@ def diagnosis(cell: pd.Series) -> str:
         case Gap.AHEAD:
             return f"Marks are generally ahead of the class’s{scope}."
         case Gap.CLASS:
-            return f"The class found this hard too, with {percent(cell.class_marks)} lately."
+            return f"The class found this hard too: it averaged {percent(cell.class_marks)} lately."
     return ""
 
 

@@ -19,6 +19,8 @@ from kt_core.wording import count, listing, percent
 
 EVERYONE = 0.4
 """A concept goes to the whole class if this share of it is weak, and fewer are secure."""
+UNCONFIRMED = 0.5
+"""In ranking those concepts, what a student counts for who only looks weak."""
 MOST_SECURE = 0.75
 STALE_OCCASIONS = 5
 """Without dates, a concept is overdue after this many assessments on other things."""
@@ -110,10 +112,13 @@ class _Planner:
 
     @cached_property
     def weak_throughout(self) -> list[str]:
-        weak, assessed = self.summary["weak"], self.summary["assessed"]
+        """A question or two gives no student a verdict, but does show that a class has failed."""
+        weak, assessed = self.summary["weak"] + self.summary["looks_weak"], self.summary["assessed"]
         found = (weak >= EVERYONE * assessed) & (weak > self.summary["secure"])
         found &= (assessed > self.judged["student"].nunique() / 2) & self.work.tagged
-        ranked = self.summary[found].sort_values(["weak", "mastery"], ascending=[False, True]).index
+        students = self.summary["weak"] + UNCONFIRMED * self.summary["looks_weak"]
+        shortfall = students * (self.bar.standard - self.summary["mastery"])
+        ranked = shortfall[found].sort_values(ascending=False, kind="stable").index
         return sorted(ranked, key=self.retaught.__contains__)
 
     @cached_property
@@ -127,10 +132,17 @@ class _Planner:
     def everyone(self) -> Iterator[Line]:
         for row in self.summary.loc[self.weak_throughout].itertuples():
             mean = "" if pd.isna(row.mastery) else f", and mean mastery is {percent(row.mastery)}"
-            reason = f"{row.weak} of {row.assessed} are weak{mean}."
+            if row.looks_weak > row.weak:
+                reason = (
+                    f"The class averaged {percent(row.marks)}, but on little work, so check with "
+                    "another question or two."
+                )
+            else:
+                more = f", {row.looks_weak} more may be" if row.looks_weak else ""
+                reason = f"{row.weak} of {row.assessed} are weak{more}{mean}."
             weak = self.weak[self.weak["concept"] == row.Index]
-            own = weak["student"].head(max(weak["pressing"].sum(), 3))
-            reason += " " + self._naming("Start with", own, NAMES_SHOWN // 2)
+            if len(own := weak["student"].head(max(weak["pressing"].sum(), 3))):
+                reason += " " + self._naming("Start with", own, NAMES_SHOWN // 2)
             yield Line(row.Index, reason + self._waiting(row.Index), row.Index, tuple(own))
         if not self.work.tagged:
             means = marks_by_occasion(self.work.table).mean()

@@ -142,19 +142,18 @@ def overruled(judged: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
 
 
 def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
-    """Per concept: the mean `mastery` of those `assessed`; how many are `weak`, `looks_weak` or
-    `secure`; and the marks that the class `gained` of those `available`."""
+    """Per concept: the mean `mastery` and share of the `marks` of those `assessed`, and how many
+    are `weak`, `looks_weak` or `secure`."""
     columns = {
         "mastery": judged["mastery"].where(judged["answers"] > 0),
         "assessed": judged["verdict"] != Verdict.NOT_ASSESSED,
         "weak": judged["verdict"].isin(WEAK_VERDICTS),
         "secure": judged["verdict"] == Verdict.SECURE,
         "looks_weak": looks_weak(judged),
-        "gained": judged["gained"],
-        "available": judged["available"],
+        "marks": judged["gained"] / judged["available"],
     }
     by_concept = pd.DataFrame(columns).groupby(judged["concept"], sort=False)
-    return by_concept.agg(dict.fromkeys(columns, "sum") | {"mastery": "mean"})
+    return by_concept.agg(dict.fromkeys(columns, "sum") | {"mastery": "mean", "marks": "mean"})
 
 
 def _chance(mastery: pd.Series, low: pd.Series, bar: Bar) -> pd.Series:
