@@ -236,3 +236,14 @@ def test_an_answer_with_a_new_serial_number_is_a_further_attempt():
 def test_titles_in_another_letter_case_are_the_same_questions():
     sheet = "Name,Quiz 1 Q1,Essay\nAnn,1,0"
     assert counts(merged(sheet, sheet.upper())) == (0, 0, 2, 0)
+
+
+def test_an_unnamed_quiz_beside_named_work_is_saved_once():
+    text = "Name,Homework,Q1\nAnn,1,0\nBo,0,1\nCy,1,1"
+    assert counts(merged(text, text)) == (0, 0, 6, 0)
+
+
+def test_the_rows_of_two_nameless_matrices_are_not_the_same_children():
+    first, second = "q1,q2\n1,0\n0,1", "q1,q2\n1,1\n0,1"
+    assert len(merged(first, first).records.students) == 2
+    assert len(merged(first, second).records.students) == 4

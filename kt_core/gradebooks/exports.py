@@ -2,9 +2,8 @@
 
 import re
 
-from kt_core.gradebooks.clues import SUMMARY
 from kt_core.gradebooks.header import Header
-from kt_core.gradebooks.labels import Role, plain
+from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.marks import parse_mark
 from kt_core.gradebooks.titles import date_in
 from kt_core.gradebooks.work import Work
@@ -33,16 +32,12 @@ def _work(
     if Role.POINTS in texts and not parse_mark(texts[Role.POINTS]).mark >= 0:
         return None
     heading = header.titles[column]
-    if Role.ASSESSMENT in texts:
+    if format_.above:
         # Rows above the header name the assessment, and number its questions.
-        assessment = texts[Role.ASSESSMENT]
-        if (
-            not assessment
-            or re.fullmatch("(?i)summary|%score", assessment)
-            or SUMMARY.fullmatch(plain(assessment))
-        ):
+        assessment = texts.get(Role.ASSESSMENT, "")
+        if re.fullmatch("(?i)summary|%score|", assessment):
             return None
-        title = f"{assessment} {texts.get(Role.ITEM, '') * bool(parts)}".strip()
+        title = f"{assessment} {texts.get(Role.ITEM, '') if parts.get('share') else ''}".strip()
     else:
         title = format_.title.format(**parts) or parts.get("number") or parts.get("key") or heading
         assessment = "" if format_.one_quiz else title

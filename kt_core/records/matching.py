@@ -53,6 +53,10 @@ def aliases_of(person: dict[str, str]) -> list[Alias]:
 
 def match_people(records: Records, gradebook: Gradebook, erased: Erased) -> Matches:
     first = gradebook.marks.groupby("person")["time"].min()
+    if gradebook.people["anonymous"].any():
+        # With no time either, a row is the same person's only in a file with the same marks.
+        marks = pd.util.hash_pandas_object(gradebook.marks["score"]).to_numpy().sum()
+        first = first.astype(object).where(first.notna(), f"marks {marks:x}")
     people = gradebook.people.assign(first=first).to_dict("index")
     found = Matches({at: aliases_of(person) for at, person in people.items()})
     own = {at: _by_kind(aliases) for at, aliases in found.aliases.items()}

@@ -19,8 +19,8 @@ MOST_RENAMED = 200
 
 def suggested_title(records: Records, gradebook: Gradebook, student_of: dict[int, int]) -> str:
     """File names prove nothing: the same quiz comes under new ones, and new quizzes under old."""
-    title, labels = gradebook.title, gradebook.questions["label"]
-    marks = gradebook.marks.dropna(subset="score")
+    title, labels = gradebook.title, gradebook.questions.query("assessment == ''")["label"]
+    marks = gradebook.marks[gradebook.marks["question"].isin(labels.index)].dropna(subset="score")
     marks = marks.assign(
         person=marks["person"].map(student_of).astype(float), label=marks["question"].map(labels)
     )
