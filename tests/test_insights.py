@@ -33,7 +33,7 @@ def test_the_demo_shows_every_verdict_its_gaps_and_a_recovery(demo, demo_tracer,
     assert ((judged["verdict"] == Verdict.NOT_ASSESSED) == (judged["answers"] == 0)).all()
     verdict = judged.set_index(["concept", "student"])["verdict"]
     assert all(verdict["Ratio", f"D{at + 1:02d}"] in WEAK_VERDICTS for at in GAPS["Ratio"])
-    steps = demo_tracer.trajectory(demo)
+    steps = demo_tracer.trajectory(demo).join(demo["points"], on="row")
     means = trend(steps[steps["concept"] == RECOVERS], Axis.DATE).mastery["mean"]
     assert means.iloc[0] < 0.45 < 0.7 < means.iloc[-1]
     assert headline(judged).startswith("The concepts with the most weak students: Probability")
@@ -47,7 +47,7 @@ def test_students_with_no_marks_sort_last(judged):
 def test_the_class_band_is_a_t_interval():
     answers = quizzes([0.5, 0.5])
     tracer = make_tracer().fit(answers)
-    last = trend(tracer.trajectory(answers), Axis.DATE).mastery.iloc[-1]
+    last = trend(tracer.trajectory(answers).assign(points=1.0), Axis.DATE).mastery.iloc[-1]
     expected = stats.ttest_1samp(tracer.mastery(answers)["mastery"], 0).confidence_interval()
     assert (last["low"], last["high"]) == pytest.approx(tuple(expected))
 
