@@ -247,3 +247,7 @@ def test_the_rows_of_two_nameless_matrices_are_not_the_same_children():
     first, second = "q1,q2\n1,0\n0,1", "q1,q2\n1,1\n0,1"
     assert len(merged(first, first).records.students) == 2
     assert len(merged(first, second).records.students) == 4
+
+
+def test_an_unnamed_quiz_that_everyone_missed_is_no_obstacle():
+    assert counts(merged("Name,Homework,Q1\nAnn,1,abs\nBo,0,abs")) == (2, 0, 0, 2)

@@ -22,7 +22,8 @@ def suggested_title(records: Records, gradebook: Gradebook, student_of: dict[int
     title, labels = gradebook.title, gradebook.questions.query("assessment == ''")["label"]
     marks = gradebook.marks[gradebook.marks["question"].isin(labels.index)].dropna(subset="score")
     marks = marks.assign(
-        person=marks["person"].map(student_of).astype(float), label=marks["question"].map(labels)
+        person=marks["person"].map(student_of).astype(float),
+        label=marks["question"].map(labels).astype("str"),
     )
     questions = records.questions[records.questions["label"].isin(labels)].query("assessment != ''")
     saved = records.marks.join(questions[["label", "assessment"]], on="question", how="inner")
