@@ -63,7 +63,8 @@ def report(options: Namespace) -> None:
     cutoff, outlooks = Cutoff(as_of and pd.Timestamp(as_of)), []
     for name, answers in classes.items():
         classroom = Classroom(records_of(answers))
-        analysis = Analysis(options.model, tracer, classroom.at(cutoff).table, cutoff.day)
+        table = _with_course_columns(classroom.at(cutoff).table, answers)
+        analysis = Analysis(options.model, tracer, table, cutoff.day)
         outlooks.append(Outlook(name or options.files[0].stem, classroom, analysis, bar))
     for path, make in pages:
         files.write(path, _one_after_another([make(now) for now in outlooks]))
@@ -107,16 +108,27 @@ def _mastery(paths: list[Path], options: Namespace, say: files.Say, **more: str)
     judged = judge(tracer.fit(known).standing(answers, as_of), bar)
     table = (judged if options.overall else without_overall(judged))[[*MASTERY_COLUMNS, "verdict"]]
     table = table.assign(name=table["student"].map(display_names(answers)), **more).round(6)
-    # A student's class is that of their last answer by the date, or else of their first after it.
+    return _with_groups(table, answers, known, options.only)
+
+
+def _with_groups(
+    table: pd.DataFrame, answers: pd.DataFrame, known: pd.DataFrame, only: str | None
+) -> pd.DataFrame:
+    """Adds each student's class and labels: those of their last `known` answer, or else first."""
     for column in answers.columns.difference([*ALWAYS, "topics", "response"], sort=False):
         first = answers.groupby("student", observed=True)[column].first().astype("str")
         last = known.groupby("student", observed=True)[column].last().astype("str")
-        table[column] = table["student"].astype("str").map(dict(first) | dict(last))
-    if options.only is not None:
-        table = table[
-            table["student"].isin(files.classes_in(known, options.only)[options.only]["student"])
-        ]
-    return table
+        table[column] = table["student"].astype("str").map(last.combine_first(first))
+    if only is None:
+        return table
+    return table[table["student"].isin(files.classes_in(known, only)[only]["student"])]
+
+
+def _with_course_columns(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """Records hold no classes or topics, though the tracer was fitted with them."""
+    keys = ["student", "item", "time"]
+    given = answers.drop_duplicates(keys, keep="last").set_index(keys)
+    return table.join(given[given.columns.intersection(["class", "topics"])], on=keys)
 
 
 def _workbook_paths(path: Path | None, classes: list[str]) -> list[Path]:

@@ -321,6 +321,14 @@ def test_report_makes_a_plan_for_each_class(term, run, tmp_path):
     assert sorted(path.name for path in tmp_path.glob("m-*")) == ["m-9A.xlsx", "m-9B.xlsx"]
 
 
+def test_report_shows_the_mastery_that_trace_gives(term, run, tmp_path):
+    run("report", *term, "--out", tmp_path / "plan.html", "--workbook", tmp_path / "m.xlsx")
+    shown = pd.read_excel(tmp_path / "m-9B.xlsx", "Details", dtype={"student": "str"})
+    both = shown.merge(run("trace", *term), on=["student", "concept"])
+    assert len(both) == 6
+    assert both["mastery_x"].tolist() == pytest.approx(both["mastery_y"].astype(float), abs=1e-4)
+
+
 def test_report_never_writes_over_a_gradebook_under_another_name(term, run, tmp_path):
     (twin := tmp_path / "Twin.xlsx").hardlink_to(term[2])
     before = term[2].read_bytes()
