@@ -6,11 +6,14 @@ Streamlit itself checks that header on the WebSocket alone, and not on downloads
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 from dashboard import warming
 
@@ -26,5 +29,18 @@ async def announce(_: st.App) -> AsyncIterator[None]:
     yield
 
 
+def projector(_: Request) -> Response:
+    """Whether projector mode is on, which every open tab keeps asking."""
+    # A tab left over from the last start asks at once, and must not race the first imports.
+    if warming.page_drawn():
+        from dashboard.store import Store, StoreError
+
+        with suppress(StoreError):
+            return JSONResponse(Store().projector())
+    return Response(status_code=503)
+
+
 hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1"])
-app = st.App("app.py", middleware=[hosts], lifespan=announce)
+app = st.App(
+    "app.py", routes=[Route("/projector", projector)], middleware=[hosts], lifespan=announce
+)

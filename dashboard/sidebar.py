@@ -1,5 +1,7 @@
 """The settings that hold on every page."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from dashboard import caches, session
@@ -41,6 +43,7 @@ def draw(classes: list[ClassInfo]) -> None:
             args=[not info.projector],
             help="Aliases in place of names, in shuffled order, on every page and download.",
         )
+        _watch_projector(info)
         # The key ties the button to the change that it named when it was drawn.
         if (
             info.undoable
@@ -53,6 +56,12 @@ def draw(classes: list[ClassInfo]) -> None:
         ):
             Store().undo(info)
             session.done(f"Undone: {info.last_change}.")
+
+
+def _watch_projector(info: ClassInfo) -> None:
+    script = Path(__file__).with_name("projector.js").read_text("utf-8")
+    watcher = st.components.v2.component("projector_watcher", js=script)
+    watcher(key="projector-watcher", data={"on": info.projector}, on_switched_change=lambda: None)
 
 
 def _choose_class(classes: list[ClassInfo]) -> None:

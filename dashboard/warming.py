@@ -47,8 +47,12 @@ def after_page() -> None:
             _threads[1].start()
 
 
+def page_drawn() -> bool:
+    return _threads[1].ident is not None
+
+
 def wait() -> None:
-    if _threads[1].ident:
+    if page_drawn():
         _awaited.set()
     for thread in _threads:
         if thread.is_alive():

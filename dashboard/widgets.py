@@ -11,6 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from dashboard.store import Store
 from kt_core.gradebooks.export import to_csv
 from kt_core.tracers.base import Progress
 
@@ -56,10 +57,18 @@ def working(text: str) -> Iterator[Progress]:
 
 
 def download(label: str, make: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
-    """The file is made at the click."""
+    """The file is made at the click, unless projector mode has come on since this was drawn."""
+    disguised = (info := st.session_state.get("info")) and info.projector
+
+    def checked() -> bytes | str:
+        content = make()
+        if not disguised and Store().projector():
+            raise PermissionError("Projector mode is on, and this file would hold real names.")
+        return content
+
     options = {"icon": ":material/download:", "on_click": "ignore"} | options
     kind = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
-    st.download_button(label, make, file_name, kind, **options)
+    st.download_button(label, checked, file_name, kind, **options)
 
 
 def download_csv(label: str, table: Callable[[], pd.DataFrame], file_name: str) -> None:

@@ -97,6 +97,10 @@ class Store:
     def set_model(self, class_id: int, model: str) -> None:
         self._update(class_id, "model = ?", model)
 
+    def projector(self) -> bool:
+        with self._open(write=False) as db:
+            return bool(db.execute("SELECT projector FROM settings").fetchone()[0])
+
     def set_projector(self, on: bool) -> None:
         with self._open(write=True) as db:
             db.execute("UPDATE settings SET projector = ?", [on])
