@@ -9,7 +9,7 @@ from dashboard.classroom import Classroom, Cutoff, Snapshot
 from dashboard.outlook import Outlook
 from dashboard.store import ClassInfo, Store
 from kt_core import TRACERS, make_tracer
-from kt_core.records.naming import blanker, disguised, known_as
+from kt_core.records.naming import blanker, disguised
 from kt_core.tracers import DEFAULT_TRACER
 from kt_core.tracers.base import Progress, Tracer
 
@@ -69,7 +69,7 @@ def _classroom(store: str, class_id: int, revision: int, projector: bool) -> Cla
 
 @st.cache_resource(max_entries=100, show_spinner=False)
 def _blanked(store: str, class_id: int, revision: int, name: str) -> str:
-    shown = blanker(known_as(Store().roll(class_id)), "…")(name)
+    shown = blanker(Store().roll(class_id))(name)
     return name if shown == name else f"{shown} ({class_id})"
 
 

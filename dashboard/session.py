@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from dashboard import caches, navigation
+from dashboard import caches, drafts, navigation
 from dashboard.classroom import Classroom, Cutoff
 from dashboard.outlook import Outlook
 from dashboard.store import ClassInfo, Store
@@ -75,17 +75,20 @@ def outlook(info: ClassInfo, cutoff: Cutoff) -> Outlook:
 
 
 def save(description: str, edit: Callable[[Records], Records]) -> None:
-    """Change the open class and draw the page again, or say what is wrong with the change."""
+    """Change the open class and draw the page again, or say why nothing was changed."""
     try:
-        Store().change(opened()[0].id, description, edit)
+        changed = Store().amend(opened()[0].id, description, edit)
     except ValueError as error:
         st.error(literal(str(error)))
-    else:
+        return
+    if changed:
         done(f"Saved: {description}.")
+    st.info("There is nothing to save: the class already has this.")
 
 
 def done(message: str, page: str | None = None) -> NoReturn:
     st.session_state["message"] = message
+    drafts.start_afresh()
     if page:
         st.switch_page(navigation.path(page))
     st.rerun()
@@ -118,6 +121,7 @@ def go(page: str, **choices: object) -> NoReturn:
 def _clear_choices() -> None:
     """A value that is no option resets a selector. With the key merely dropped, the browser would
     go on showing the last name chosen."""
+    drafts.start_afresh()
     st.session_state.update(dict.fromkeys(SELECTORS, "") | {key: [] for key in MULTIPLE_SELECTORS})
 
 

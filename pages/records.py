@@ -13,12 +13,12 @@ with students:
     names = classroom.records.names
     student = st.selectbox("Student", names.index, format_func=names.to_dict().get, key="record")
     if student is not None:
-        forms.correct(classroom.records, student, key=f"{info.revision} {student}")
+        forms.correct(classroom.records, student)
         with st.expander("This student has a second record"):
             forms.merge(classroom.records, student)
         with st.expander("Export or erase this student"):
             forms.export_or_erase(info, classroom.records, student)
 with dates:
-    forms.schedule(classroom.records, key=f"dates {info.revision}")
+    forms.schedule(classroom.records)
 with whole:
     forms.whole_class(info)

@@ -6,7 +6,7 @@ from dashboard import session
 from dashboard.forms import tags
 from kt_core.wording import count
 
-info, classroom = session.editable()
+_, classroom = session.editable()
 records, suggested = classroom.records, classroom.suggested_tags
 
 st.header("What each question tests", anchor=False)
@@ -20,7 +20,7 @@ st.write(
     )
     + "Put a semicolon between several concepts."
 )
-tags.table(records, suggested, key=f"tags {info.revision}")
+tags.table(records, suggested)
 with st.expander("Rename or merge concepts"):
     tags.rename(records)
 with st.expander("Import or export the tags"):

@@ -57,3 +57,65 @@ def test_projector_mode_reaches_an_open_tab_and_its_downloads(tabs):
     assert b"Comet 1" in table
     assert b"Quux" not in table
     assert b"unwell" not in table
+
+
+def type_in_table(tab, row, column, text):
+    """`row` and `column` count from 0."""
+    tab.locator("[data-testid=stDataFrame]:visible").click(position={"x": 20, "y": 50})
+    for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
+        tab.wait_for_timeout(150)
+        tab.keyboard.press(key)
+    box = tab.locator("#portal").locator("textarea, input")
+    box.fill(text)
+    tab.wait_for_timeout(150)
+    box.press("Enter")
+    settle(tab)
+
+
+def test_what_is_typed_outlasts_another_tabs_save(tabs, tmp_path):
+    one, other = tabs
+
+    def saved():
+        return Store(tmp_path / "classes").load(1)
+
+    def press(tab, button, answer):
+        tab.get_by_role("button", name=button).click()
+        expect(tab.get_by_text(answer).first).to_be_visible()
+        settle(tab)
+
+    def save_note_in_other(text):
+        if not (box := other.get_by_role("textbox", name="Note")).is_visible():
+            other.get_by_text("Add a note").click()
+        box.fill(text)
+        press(other, "Save the note", f"Your note: {text}")
+
+    one.get_by_text("Add a note").click()
+    one.get_by_role("textbox", name="Note").fill("Mine")
+    save_note_in_other("Theirs")
+    press(one, "Save the note", "meanwhile saved the note “Theirs”")
+    expect(one.get_by_role("textbox", name="Note")).to_have_value("Mine")
+    press(one, "Save the note", "Your note: Mine")
+
+    visit(one, "Tags")
+    settle(one)
+    type_in_table(one, 1, 2, "Shape")
+    other.reload()
+    save_note_in_other("Later")
+    press(one, "Save tags", "Saved: change of tags")
+    assert saved().questions["concepts"].tolist() == ["Ratio", "Shape"]
+
+    visit(one, "Records")
+    one.get_by_role("spinbutton").fill("12")
+    press(one, "Correct the mark", "between 0 and the marks available")
+    one.get_by_role("spinbutton").fill("7")
+    save_note_in_other("Again")
+    press(one, "Correct the mark", "Saved: correction")
+    assert saved().marks["score"][2] == 0.7
+
+    one.get_by_role("tab", name="Dates and order").click()
+    type_in_table(one, 0, 1, "3")
+    type_in_table(one, 0, 2, "2026-10-05")
+    save_note_in_other("And again")
+    press(one, "Save dates and order", "Saved: change of dates")
+    assert saved().assessments["position"].tolist() == [2, 1]
+    assert str(saved().assessments["day"][1].date()) == "2026-10-05"

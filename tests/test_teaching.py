@@ -54,7 +54,7 @@ def test_a_students_export_has_them_and_erasure_takes_them():
     }
     Store().keep_fitted(Store().classes()[0], "digest", b"learned from them")
     for student in (1, 2):
-        Store().erase_student(class_id, student)
+        Store().erase_student(class_id, student, Store().load(class_id).notes["text"].tolist())
     assert Store().load(class_id).notes["text"].tolist() == [
         "(erased) sits by (erased), and will help"
     ]

@@ -5,10 +5,12 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.charts.style import SIGNS
+from dashboard.drafts import draft_of
 from dashboard.outlook import Outlook
 from kt_core.insights.grouping import EXTENSION, by_need, mixed, moved
 from kt_core.insights.plan import Section
 from kt_core.insights.verdicts import Verdict
+from kt_core.records.tables import Records
 from kt_core.records.teaching import set_seats
 from kt_core.wording import count, listing, out_of
 
@@ -65,20 +67,35 @@ def cards(now: Outlook, seats: pd.DataFrame) -> None:
 
 def adjust(now: Outlook, seats: pd.DataFrame) -> None:
     focus = seats.groupby("team")["concept"].first()
+    draft = draft_of("moving", _saved_groups(now.classroom.records))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = f"moving {hash(tuple(seats['team'].items()))}"
-        students = st.multiselect("Move", now.names.index, format_func=now.name_of, key=key)
+        students = st.multiselect("Move", now.names.index, format_func=now.name_of, key=draft.key)
         team = st.selectbox(
-            "to", focus.index, format_func=lambda n: f"Group {n}: {_focus(focus[n])}"
+            "to",
+            focus.index,
+            format_func=lambda n: f"Group {n}: {_focus(focus[n])}",
+            key=f"{draft.key} to",
         )
-        if st.button("Move and keep" if students else "Keep these groups") and team:
-            own = moved(seats, students, team).rename(now.classroom.people)
-            session.save("change of groups", lambda records: set_seats(records, own))
+        label = "Move and keep" if students else "Keep these groups"
+        saving = st.button(label, key=f"{draft.key} save")
+
+    def edit(records: Records) -> Records:
+        after = set_seats(records, moved(seats, students, team).rename(now.classroom.people))
+        typed, saved = _saved_groups(after), _saved_groups(records)
+        own = draft.changes(draft.start, typed, saved, lambda *_: "other groups, shown above")
+        return after if own else records
+
+    if saving:
+        session.save("change of groups", edit)
 
 
 def table(now: Outlook, seats: pd.DataFrame) -> pd.DataFrame:
     rows = {"group": seats["team"], "concept": seats["concept"].map(_focus), "name": now.names}
     return pd.DataFrame(rows, seats.index).sort_values(["group", "name"])
+
+
+def _saved_groups(records: Records) -> dict[str, set[tuple]]:
+    return {"groups": set(records.seats.itertuples(index=False))}
 
 
 def _focus(concept: str) -> str:

@@ -4,13 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import session
+from dashboard.drafts import draft_of, form_key
 from dashboard.forms.schedule import ask_schedule
 from dashboard.store import ClassInfo, Store
 from dashboard.widgets import download, download_csv, literal
 from kt_core import wording
 from kt_core.records import edits
+from kt_core.records.erasure import MASK, mentions
+from kt_core.records.naming import known_as, masked, name_finder
 from kt_core.records.tables import Records
 
+SCHEDULE = {"date": "day", "order": "position"}
 WHAT_STAYS = (
     "This cannot be undone. All that stays is a salted hash of each name, id and email, so that "
     "the next upload does not bring them back unasked. Backups and files that you have saved "
@@ -18,39 +22,46 @@ WHAT_STAYS = (
 )
 
 
-def correct(records: Records, student: int, key: str) -> None:
-    marks = edits.student_record(records, student)
-    if marks.empty:
+def correct(records: Records, student: int) -> None:
+    draft = draft_of(f"mark {student}", edits.student_record(records, student))
+    if (marks := draft.start).empty:
         return
-    out_of = marks["points"].fillna(100)
     labels = {row.Index: _mark_label(row) for row in marks[::-1].itertuples()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         mark = st.selectbox(
-            "Mark to correct", labels, format_func=labels.__getitem__, key=f"mark {key}"
+            "Mark to correct", labels, format_func=labels.__getitem__, key=draft.key
         )
-        most = float(out_of[mark])
+        start = _mark_field(marks, mark)
+        most = float(marks["points"].fillna(100)[mark])
+        # With limits of its own, the box would hold back a wrong number and send the last one.
         value = st.number_input(
             f"Should be, out of {most:g}",
-            0.0,
-            most,
-            marks["score"][mark] * most,
+            value=next(iter(start.values())),
             step=1.0,
             format="%g",
-            key=f"value {key} {mark}",
+            key=f"{draft.key} {mark}",
             width=200,
         )
-        if st.button("Correct the mark"):
-            session.save("correction", lambda now: edits.correct_mark(now, mark, value / most))
+        saving = st.button("Correct the mark", key=f"{draft.key} save")
+
+    def edit(now: Records) -> Records:
+        corrected = edits.correct_mark(now, mark, value / most)
+        record = edits.student_record(now, student) if student in now.students.index else marks[:0]
+        typed, saved = dict.fromkeys(start, value), _mark_field(record, mark)
+        own = draft.changes(start, typed, saved, lambda _, theirs: f"{theirs:g} of {most:g}")
+        return corrected if own else now
+
+    if saving:
+        session.save("correction", edit)
 
 
 def merge(records: Records, student: int) -> None:
-    others = records.names.drop(student)
+    others, key = records.names.drop(student), form_key(f"merge {student}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        other = st.selectbox("The other record", others.index, None, others.get)
-        if st.button("Merge it into this one", disabled=other is None) and other:
-            session.save(
-                "merge of two records", lambda now: edits.merge_students(now, student, other)
-            )
+        other = st.selectbox("The other record", others.index, None, others.get, key=key)
+        saving = st.button("Merge it into this one", disabled=other is None, key=f"{key} save")
+    if saving and other:
+        session.save("merge of two records", lambda now: edits.merge_students(now, student, other))
 
 
 def export_or_erase(info: ClassInfo, records: Records, student: int) -> None:
@@ -63,25 +74,38 @@ def export_or_erase(info: ClassInfo, records: Records, student: int) -> None:
         f"Erasing removes the student from this class, and clears its undo history. {WHAT_STAYS}"
     )
     sure = st.checkbox("I want to erase this student", key=f"erase {info.revision} {student}")
+    chosen = _ask_about_mentions(info, records, student) if sure else []
     if st.button("Erase the student", disabled=not sure, key=f"erasing {info.revision} {student}"):
         with session.forgetting():
-            Store().erase_student(info.id, student)
+            Store().erase_student(info.id, student, chosen)
         session.done("The student has been erased.")
 
 
-def schedule(records: Records, key: str) -> None:
-    if (assessments := edits.undated(records)).empty:
+def schedule(records: Records) -> None:
+    draft = draft_of("dates", edits.undated(records))
+    if draft.start.empty:
         st.info("There is no undated assessment to put in order.")
         return
-    edited = ask_schedule(assessments, key)
+    edited = ask_schedule(draft.start, draft.key)
+
+    def edit(now: Records) -> Records:
+        start, typed, saved = map(_schedule_fields, (draft.start, edited, now.assessments))
+        own = draft.changes(start, typed, saved, lambda at, value: f"{at[1]} {value} for {at[0]}")
+        table, given = now.assessments.astype({"position": float}), edited.set_index("title")
+        for title, field in own:
+            column = SCHEDULE[field]
+            table.loc[table["title"] == title, column] = given[column][title]
+        return edits.set_schedule(now, table)
+
     if st.button("Save dates and order"):
-        session.save("change of dates", lambda now: edits.set_schedule(now, edited))
+        edited["day"] = pd.to_datetime(edited["day"])
+        session.save("change of dates", edit)
 
 
 def whole_class(info: ClassInfo) -> None:
     store = Store()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", info.name, max_chars=80)
+        name = st.text_input("Name", info.name, max_chars=80, key=form_key("class name"))
         renaming = st.button("Rename the class", disabled=name == info.name)
     if renaming:
         try:
@@ -101,6 +125,40 @@ def whole_class(info: ClassInfo) -> None:
             with session.forgetting():
                 store.erase_class(info.id)
             session.done("The class has been erased.", "upload")
+
+
+def _ask_about_mentions(info: ClassInfo, records: Records, student: int) -> list[str]:
+    """The titles and notes that the teacher wants the student's name taken out of."""
+    if name_finder(known_as(records, [student]))(info.name):
+        st.info("The name of the class may mention them. You can change it under The whole class.")
+    if not (found := mentions(records, [student])):
+        return []
+    st.markdown("**These may mention the student.** Tick those to take the name out of.")
+    chosen = []
+    with st.container(border=True, height=320 if len(found) > 4 else "content", gap="xsmall"):
+        for number, mention in enumerate(found):
+            label = literal(" ".join(f"{', '.join(mention.places)}: {mention.text}".split()))
+            if st.checkbox(label, mention.personal, f"mention {info.revision} {student} {number}"):
+                st.text(f"Becomes: {masked(mention.text, mention.positions, MASK)}")
+                chosen.append(mention.text)
+    return chosen
+
+
+def _mark_field(marks: pd.DataFrame, mark: int) -> dict[tuple, float]:
+    """The mark as the form shows it, under all that says which it is: an undo frees ids."""
+    rows = marks[marks.index == mark].fillna({"points": 100})
+    return {
+        (mark, row.student, row.assessment, row.points): round(row.score * row.points, 6)
+        for row in rows.itertuples()
+    }
+
+
+def _schedule_fields(assessments: pd.DataFrame) -> dict[tuple[str, str], str]:
+    fields = {}
+    for row in assessments.itertuples():
+        fields[row.title, "date"] = "(none)" if pd.isna(row.day) else wording.day(row.day)
+        fields[row.title, "order"] = f"{row.position:g}"
+    return fields
 
 
 def _mark_label(row: pd.Series) -> str:

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import session
+from dashboard.drafts import form_key
 from dashboard.outlook import Outlook
 from kt_core.insights.plan import Section
 from kt_core.records.teaching import log_reteach
@@ -14,18 +15,23 @@ def log(now: Outlook) -> None:
     planned = [*(line.concept for line in now.plan[Section.EVERYONE]), *groups]
     table = now.classroom.table
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        concept = st.selectbox("Concept retaught", dict.fromkeys([*planned, *now.work.concepts]))
+        # Without keys, new marks from another tab would reset these choices as they are saved.
+        concepts = dict.fromkeys([*planned, *now.work.concepts])
+        concept = st.selectbox("Concept retaught", concepts, key=form_key("retaught"))
+        key = form_key(f"retaught {concept}")
         day = st.date_input("Date", format="YYYY-MM-DD", width=140)
         days, occasions = table["time"].dt.normalize(), table["occasion"]
         earlier = occasions[~(days > pd.Timestamp(day))].drop_duplicates().sort_values()[::-1]
         after = next(iter(earlier), "")
         # Dates cannot place marks that have none, or that are of the same day.
         if (days.isna() | (days == pd.Timestamp(day))).any():
-            after = st.selectbox("It came after", earlier.tolist())
+            after = st.selectbox("It came after", earlier.tolist(), key=f"{key} {day}")
         everyone = st.toggle("The whole class", concept not in groups, key=f"everyone {concept}")
     students = list(now.names.index)
     if not everyone:
-        students = st.multiselect("Students", students, groups.get(concept, []), now.names.get)
-    if st.button("Log the reteach", type="primary"):
+        students = st.multiselect(
+            "Students", students, groups.get(concept, []), now.names.get, key=key
+        )
+    if st.button("Log the reteach", type="primary", key=f"{key} save"):
         people = now.classroom.people[students].tolist()
         session.save("reteach", lambda records: log_reteach(records, concept, people, day, after))

@@ -1,9 +1,12 @@
 """The forms of the Tags page."""
 
+from typing import NamedTuple
+
 import pandas as pd
 import streamlit as st
 
 from dashboard import session
+from dashboard.drafts import draft_of, form_key
 from dashboard.widgets import download_csv, literal
 from kt_core.gradebooks import GradebookError
 from kt_core.gradebooks.sheets import File
@@ -13,7 +16,17 @@ from kt_core.records.tag_files import read_tags, tag_table
 from kt_core.wording import count
 
 
-def table(records: Records, suggested: pd.DataFrame, key: str) -> None:
+class Field(NamedTuple):
+    """A cell of the table. The label is there because an undo frees a question's id for another."""
+
+    question: int
+    label: str
+    column: str
+
+
+def table(records: Records, suggested: pd.DataFrame) -> None:
+    draft = draft_of("tags", (records, suggested))
+    records, suggested = draft.start
     questions = records.questions
     shown = pd.DataFrame(
         {
@@ -32,7 +45,7 @@ def table(records: Records, suggested: pd.DataFrame, key: str) -> None:
     shown = shown.drop(
         columns=[c for c in ("Assessment", "Suggested because") if (shown[c] == "").all()]
     )
-    with st.form(key, border=False):
+    with st.form(f"{draft.key} form", border=False):
         edited = st.data_editor(
             shown,
             column_config={
@@ -45,6 +58,7 @@ def table(records: Records, suggested: pd.DataFrame, key: str) -> None:
             disabled=["Assessment", "Question", "Suggested because"],
             hide_index=True,
             placeholder="",
+            key=draft.key,
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             concepts = st.multiselect(
@@ -64,10 +78,24 @@ def table(records: Records, suggested: pd.DataFrame, key: str) -> None:
         st.error("To tag several questions at once, choose both the questions and the concepts.")
         return
     tags = edited["Concepts"].fillna("").mask(picked, ";".join(concepts))
+    start = _fields(questions)
     # Clearing a suggestion is a decision too, so that it is not made again.
-    tags = tags[(tags != questions["concepts"]) | tags.index.isin(suggested.index)].to_dict()
-    excluded = edited.index[edited["Exclude"]]
-    session.save("change of tags", lambda now: set_excluded(set_tags(now, tags), excluded))
+    cleared = tags.index[tags.index.isin(suggested.index) & (tags == "")]
+    typed = _fields(questions.assign(concepts=tags, excluded=edited["Exclude"]))
+
+    def describe(field: Field, value: str | bool) -> str:
+        said = {True: "excluded", False: "not excluded", "": "untagged"}.get(value, f"“{value}”")
+        return f"{records.items[field.question]} as {said}"
+
+    def edit(now: Records) -> Records:
+        own = draft.changes(start, typed, _fields(now.questions), describe)
+        still_untagged = cleared.intersection(now.questions.index[now.questions["concepts"] == ""])
+        new_tags, excluded = dict.fromkeys(still_untagged, ""), now.questions["excluded"].to_dict()
+        for field, value in own.items():
+            (new_tags if field.column == "concepts" else excluded)[field.question] = value
+        return set_excluded(set_tags(now, new_tags), [at for at, out in excluded.items() if out])
+
+    session.save("change of tags", edit)
 
 
 def rename(records: Records) -> None:
@@ -75,10 +103,11 @@ def rename(records: Records) -> None:
         st.form("rename", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        old = st.multiselect("These concepts", concepts_of(records))
-        new = st.text_input("become")
+        draft = draft_of("old concepts", concepts_of(records))
+        old = st.multiselect("These concepts", draft.start, key=draft.key)
+        new = st.text_input("become", key=form_key("new concept"))
         saving = st.form_submit_button("Rename")
-    if saving and old:
+    if saving:
         session.save("renaming of concepts", lambda now: rename_concepts(now, old, new))
 
 
@@ -97,3 +126,11 @@ def exchange(records: Records) -> None:
     )
     if st.button("Import the tags", disabled=not tags):
         session.save("import of tags", lambda now: set_tags(now, tags))
+
+
+def _fields(questions: pd.DataFrame) -> dict[Field, str | bool]:
+    return {
+        Field(at, label, column): value
+        for column in ("concepts", "excluded")
+        for at, label, value in questions[["label", column]].itertuples()
+    }

@@ -1,14 +1,18 @@
 """The top of the Student page: the verdict, the teacher's last word, and what to ask next."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from dashboard import session
 from dashboard.charts.style import OWN_WORD, SIGNS
+from dashboard.drafts import Draft, draft_of
 from dashboard.outlook import Outlook
 from kt_core.insights.grounds import marks_so_far
 from kt_core.insights.verdicts import Verdict
-from kt_core.records.teaching import LONGEST_NOTE, set_note
+from kt_core.records.tables import Records
+from kt_core.records.teaching import LONGEST_NOTE, note_on, set_note
 from kt_core.wording import percent
 
 CHOICES = {
@@ -34,25 +38,35 @@ def headline(cell: pd.Series) -> None:
 def last_word(now: Outlook, cell: pd.Series) -> None:
     if cell["note"]:
         st.text(f"{OWN_WORD} Your note: {cell['note']}")
+    # Set by a click on Save. The form that was clicked may be gone by now.
+    sent_from, sent = st.session_state.pop("sent note", (None, ""))
     if now.disguised or not now.latest:
         return
     person, concept = now.classroom.people[cell["student"]], cell["concept"]
-    own = cell["verdict"] if cell["overridden"] else ""
+    saved = note_on(now.classroom.records, person, concept)
+    draft = draft_of(f"note {person} {hash((cell['student'], concept))}", saved)
+    if sent_from not in (None, draft.key):
+        st.error("Not saved. Another window has changed that student or concept. You typed:")
+        st.text(sent)
     with (
         st.expander("Add a note, or give your own verdict", icon=":material/edit:"),
-        st.form(f"note {hash((now.title, person, concept, own, cell['note']))}", border=False),
+        st.form(f"{draft.key} form", border=False),
     ):
+        start = draft.start
         verdict = st.radio(
             "Verdict",
             CHOICES,
-            list(CHOICES).index(own),
+            list(CHOICES).index(start["verdict"]),
             CHOICES.__getitem__,
+            key=f"{draft.key} verdict",
             horizontal=True,
             help="Yours goes into the plan, and holds until you change it. The estimate stays.",
         )
-        text = st.text_area("Note", cell["note"], 68, max(LONGEST_NOTE, len(cell["note"])))
-        if st.form_submit_button("Save the note"):
-            session.save("note", lambda records: set_note(records, person, concept, text, verdict))
+        longest = max(LONGEST_NOTE, len(start["text"]))
+        text = st.text_area("Note", start["text"], 68, longest, key=draft.key)
+        if st.form_submit_button("Save the note", on_click=_keep_note, args=[draft.key]):
+            typed = {"text": text.strip(), "verdict": verdict}
+            session.save("note", partial(_with_note, draft, person, concept, typed))
 
 
 def next_question(now: Outlook, cell: pd.Series) -> None:
@@ -66,3 +80,18 @@ def next_question(now: Outlook, cell: pd.Series) -> None:
     if cell["verdict"] in (Verdict.UNSURE, Verdict.NOT_ASSESSED):
         words = f"To find out, ask {settle.item}{again}: its answer would tell you most. {words}"
     st.text(words)
+
+
+def _keep_note(key: str) -> None:
+    st.session_state["sent note"] = (key, st.session_state[key])
+
+
+def _with_note(
+    draft: Draft[dict[str, str]], person: int, concept: str, typed: dict[str, str], now: Records
+) -> Records:
+    def describe(field: str, value: str) -> str:
+        return f"the verdict “{CHOICES[value]}”" if field == "verdict" else f"the note “{value}”"
+
+    saved = note_on(now, person, concept)
+    own = draft.changes(draft.start, typed, saved, describe)
+    return set_note(now, person, concept, **saved | own) if own else now

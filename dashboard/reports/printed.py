@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dashboard.outlook import Outlook
 from kt_core.insights.plan import NOTHING, Section, help_needed
 from kt_core.insights.slips import make_slips
-from kt_core.records.naming import blanker, known_as
+from kt_core.records.naming import blanker
 from kt_core.wording import listing
 
 
@@ -80,10 +80,10 @@ def _height(
 
 
 def slips_html(now: Outlook) -> str:
-    """The titles of concepts and questions lose any student's name."""
+    """Titles lose any student's name, as in projector mode they already have."""
     slips = make_slips(now.judged, now.work, now.bar)
     return TEMPLATES.get_template("slips.html").render(
         now=now,
         slips=[(name, slips[student]) for student, name in now.names.items() if student in slips],
-        nameless=blanker(known_as(now.classroom.records), "…"),
+        nameless=str if now.disguised else blanker(now.classroom.records),
     )

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +15,9 @@ from dashboard.store.database import StoreError, check_whole, connected, transac
 from kt_core.answers import tidy
 from kt_core.gradebooks.titles import unused_name
 from kt_core.insights.verdicts import Bar
-from kt_core.records.edits import aliases_by_student, without_students
-from kt_core.records.erasure import Erased
-from kt_core.records.tables import Alias, Records
+from kt_core.records.edits import aliases_by_student
+from kt_core.records.erasure import Erased, erase, reworded
+from kt_core.records.tables import Records
 
 FOLDER_VARIABLE = "MASTERYMAP_DATA_DIR"
 ROLL = ("students", "aliases")
@@ -84,6 +84,12 @@ class Store:
                 db.executemany("DELETE FROM erased WHERE hash = ?", hashes)
             return class_id
 
+    def amend(self, class_id: int, description: str, edit: Callable[[Records], Records]) -> bool:
+        """`change`, for a class that exists. Returns whether there was anything to save."""
+        with self._open(write=True) as db:
+            old = revisions.load(db, _find(db, class_id))
+            return revisions.save(db, class_id, old, edit(old), description)
+
     def undo(self, info: ClassInfo) -> None:
         with self._open(write=True) as db:
             now = next((found for found in _classes(db) if found.id == info.id), None)
@@ -129,18 +135,27 @@ class Store:
         with self._open(write=False) as db:
             return _erased(db)
 
-    def erase_student(self, class_id: int, student: int) -> None:
-        """The class's undo history goes too, since it holds the student's marks."""
+    def erase_student(
+        self, class_id: int, student: int, mentions: Collection[str] | None = None
+    ) -> None:
+        """`mentions` are the texts to take the name out of; by default, the student's own titles.
+
+        The class's undo history goes too, since it holds the student's marks.
+        """
         with self._erasing() as db:
             old = revisions.load(db, _find(db, class_id))
-            _remember(db, class_id, [aliases_by_student(old).get(student, [])])
-            revisions.save(db, class_id, old, without_students(old, [student]), "")
+            if student not in old.students.index:
+                raise StoreError("That student is no longer in the class. Nothing was erased.")
+            new, erased = erase(old, [student], _erased(db), mentions)
+            _remember(db, class_id, erased)
+            revisions.save(db, class_id, old, new, "")
             revisions.forget_history(db, class_id, "Erased a student")
             db.execute("DELETE FROM fitted WHERE class = ?", [class_id])
 
     def erase_class(self, class_id: int) -> None:
         with self._erasing() as db:
-            _remember(db, class_id, aliases_by_student(revisions.load(db, class_id, ROLL)).values())
+            roll = revisions.load(db, class_id, ROLL)
+            _remember(db, class_id, erase(roll, roll.students.index, _erased(db), ())[1])
             db.execute("DELETE FROM classes WHERE id = ?", [class_id])
 
     def backup(self, info: ClassInfo) -> bytes:
@@ -163,7 +178,11 @@ class Store:
                 raise StoreError(
                     "Everyone in this backup has been erased. Tick the box to bring them back."
                 )
-            return _copy(db, info, without_students(records, gone) if gone else records), len(gone)
+            if gone:
+                records, erased = erase(reworded(records, erased.scrubbed), gone, erased, None)
+            class_id = _copy(db, info, records)
+            _remember(db, class_id, erased)
+            return class_id, len(gone)
 
     def layouts(self) -> list[dict[str, str]]:
         """What the teacher has said that columns hold, latest first."""
@@ -246,11 +265,9 @@ def _erased(db: sqlite3.Connection) -> Erased:
     return Erased(salt, frozenset(text for (text,) in db.execute("SELECT hash FROM erased")))
 
 
-def _remember(db: sqlite3.Connection, class_id: int, students: Iterable[list[Alias]]) -> None:
+def _remember(db: sqlite3.Connection, class_id: int, erased: Erased) -> None:
     if db.execute("SELECT 1 FROM classes WHERE id = ? AND NOT simulated", [class_id]).fetchone():
-        erased = _erased(db)
-        hashes = ([text] for aliases in students for text in erased.hashes_of(aliases))
-        db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", hashes)
+        db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", zip(erased.hashes))
 
 
 def _copy(db: sqlite3.Connection, info: ClassInfo, records: Records) -> int:

@@ -1,13 +1,11 @@
 """The changes that a teacher makes by hand."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
 from kt_core.answers import OVERALL, split_concepts
-from kt_core.records.naming import blanker, known_as
 from kt_core.records.pairing import without_twins
 from kt_core.records.tables import TEACHING, TIME, Alias, Records, typed
 
@@ -42,6 +40,8 @@ def rename_concepts(records: Records, old: Collection[str], new: str) -> Records
     """
     if len(names := split_concepts(new)) != 1:
         raise ValueError(f"Give one name, without a semicolon. “{OVERALL}” is taken.")
+    if not old or not set(old) <= set(concepts_of(records)):
+        raise ValueError("Not saved. Choose concepts that the class still has.")
     staying = {tag.casefold(): tag for tag in concepts_of(records) if tag not in old}
     new = staying.get(names[0].casefold(), names[0])
     concepts = _respelled(records.questions["concepts"], {tag.casefold(): new for tag in old})
@@ -62,7 +62,7 @@ def correct_mark(records: Records, mark: int, score: float) -> Records:
     if mark not in records.marks.index:
         raise ValueError("That mark is no longer in the class.")
     if not 0 <= score <= 1:
-        raise ValueError("A mark must lie between 0 and the marks available.")
+        raise ValueError("Not saved. A mark must lie between 0 and the marks available.")
     scores = records.marks["score"].mask(records.marks.index == mark, score)
     return replace(records, marks=records.marks.assign(score=scores))
 
@@ -99,31 +99,14 @@ def merge_students(records: Records, keep: int, other: int) -> Records:
 
 
 def without_students(records: Records, students: Collection[int]) -> Records:
-    """Their names also go from classmates' notes, and from titles such as "Ann Lee resit"."""
-    gone = records.students.index.isin(students)
-    names = (name.split(",")[::-1] for name in records.students["name"][gone])
-    spelt = [
-        r"\W+".join(map(re.escape, words)) for n in names if len(words := " ".join(n).split()) > 1
-    ]
-    pattern = re.compile("|".join(spelt) or "(?!)", re.IGNORECASE)
-
-    def scrubbed(texts: pd.Series) -> pd.Series:
-        return texts.map(lambda text: pattern.sub("(erased)", text)).astype("str")
-
-    questions = records.questions.copy()
-    questions[["assessment", "label"]] = questions[["assessment", "label"]].apply(scrubbed)
-    assessments = records.assessments.assign(title=scrubbed(records.assessments["title"]))
-    blank = blanker(known_as(records, students), "(erased)", any_case=False)
-    records = _with_teaching(records, lambda rows: rows[~rows["person"].isin(students)])
+    """Takes away their own rows, and changes nothing else."""
     return replace(
         records,
-        notes=records.notes.assign(text=scrubbed(records.notes["text"]).map(blank).astype("str")),
-        reteaches=records.reteaches.assign(after=scrubbed(records.reteaches["after"])),
-        students=records.students[~gone],
-        aliases=records.aliases[~records.aliases["person"].isin(students)],
-        marks=records.marks[~records.marks["person"].isin(students)],
-        questions=questions,
-        assessments=assessments.drop_duplicates("title"),
+        students=records.students[~records.students.index.isin(students)],
+        **{
+            name: (rows := getattr(records, name))[~rows["person"].isin(students)]
+            for name in ("aliases", "marks", *TEACHING)
+        },
     )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from kt_core.gradebooks import Gradebook
 from kt_core.gradebooks.formats import ROW_PER_ANSWER
 from kt_core.gradebooks.titles import numbered
-from kt_core.records.erasure import Erased
+from kt_core.records.erasure import Erased, without_mentions
 from kt_core.records.matching import Matches, alias_rows, match_people
 from kt_core.records.pairing import pair_marks, without_twins
 from kt_core.records.recognising import suggested_title, with_questions
@@ -65,8 +65,9 @@ def import_gradebook(
     erased: Erased | None = None,
 ) -> Import:
     choices, erased = choices or Choices(), erased or Erased()
+    matches, digest = match_people(records, gradebook, erased), _digest(gradebook)
+    gradebook = without_mentions(gradebook, matches.aliases.values(), records, erased)
     title = " ".join(choices.title.split()) or gradebook.title
-    matches = match_people(records, gradebook, erased)
     student_of = dict(matches.sure)
     for person, doubt in matches.doubts.items():
         if (chosen := choices.students.get(person, doubt.likely)) in doubt.candidates:
@@ -74,7 +75,6 @@ def import_gradebook(
     if gradebook.title and not choices.title.strip():
         title = suggested_title(records, gradebook, student_of)
 
-    digest = _digest(gradebook)
     seen = digest in records.uploads["digest"].to_numpy()
     marked = gradebook.marks["person"][gradebook.marks["score"].notna()].unique()
     unknown = [person for person in sorted(marked.tolist()) if person not in student_of]

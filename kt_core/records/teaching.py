@@ -11,6 +11,13 @@ from kt_core.records.tables import Records
 LONGEST_NOTE = 2000
 
 
+def note_on(records: Records, person: int, concept: str) -> dict[str, str]:
+    """The `text` and `verdict` on this cell. Either may be empty."""
+    notes = records.notes
+    found = notes[(notes["person"] == person) & (notes["concept"] == concept)]
+    return {name: next(iter(found[name]), "") for name in ("text", "verdict")}
+
+
 def set_note(records: Records, person: int, concept: str, text: str, verdict: str) -> Records:
     """Replaces the note on this cell. An empty `verdict` leaves the model's standing."""
     _check(records, [person])

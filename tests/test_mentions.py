@@ -1,0 +1,119 @@
+"""Students' names in titles and notes: what erasure, slips and projector mode leave alone."""
+
+import pytest
+from builders import read
+from driving import click, go, labelled, start, stored, words
+
+from dashboard import caches
+from dashboard.classroom import Cutoff
+from dashboard.reports.printed import slips_html
+from dashboard.store import Store
+from kt_core.records.erasure import mentions
+from kt_core.records.importing import import_gradebook
+from kt_core.records.naming import blanker
+from kt_core.records.teaching import set_note
+
+FILE = """Name,Quiz /4,May test /4,Zebulon resit /4,Ben resit /4
+May Wong,1,2,,
+Zebulon Quux,2,1,3,
+Ben Diaz,3,4,,2
+Ben Roy,4,3,,4"""
+NOTES = ["Retest on 3 May", "Ben has extra time", "Sits by Zebulon Quux"]
+
+
+def upload(text, name="7B"):
+    erased = Store().erased()
+    return Store().change(
+        name, "upload", lambda now: import_gradebook(now, read(text), erased=erased).records
+    )
+
+
+@pytest.fixture
+def class_id():
+    class_id = upload(FILE)
+    for concept, text in zip("ABC", NOTES, strict=True):
+        Store().change(class_id, "note", lambda now: set_note(now, 4, concept, text, ""))  # noqa: B023
+    return class_id
+
+
+def titles(class_id):
+    return Store().load(class_id).assessments["title"].tolist()
+
+
+def test_unasked_erasure_changes_only_what_is_the_students_own(class_id):
+    for student in (1, 2, 3):
+        Store().erase_student(class_id, student)
+    assert Store().load(class_id).notes["text"].tolist() == NOTES
+    assert titles(class_id) == ["Quiz", "May test", "(erased) resit", "Ben resit"]
+
+
+def test_the_teacher_sees_each_mention_and_decides(class_id):
+    app = start("records")
+    labelled(app.selectbox, "Student").select(2).run()
+    labelled(app.checkbox, "I want to erase this student").check().run()
+    assert labelled(app.checkbox, r"Assessment\: Zebulon resit").value
+    note = labelled(app.checkbox, r"Note on Ben Roy\: Sits by Zebulon Quux")
+    assert not note.value
+    note.check().run()
+    assert "Becomes: Sits by (erased)" in words(app)
+    click(app, "Erase the student")
+    assert Store().load(class_id).notes["text"].tolist() == [*NOTES[:2], "Sits by (erased)"]
+    assert b"zebulon" not in Store().path.read_bytes().lower()
+
+
+def test_no_upload_or_backup_brings_scrubbed_words_back(class_id):
+    backup = Store().backup(Store().classes()[0])
+    for student in (2, 3):
+        found = mentions(Store().load(class_id), [student])
+        Store().erase_student(class_id, student, [mention.text for mention in found])
+    scrubbed, marks = titles(class_id), len(Store().load(class_id).marks)
+    assert scrubbed == ["Quiz", "May test", "(erased) resit", "(erased 2) resit"]
+    for text in (FILE, FILE.replace("Zebulon resit", "ZEBULON RESIT"), FILE + "\nNew Kid,1,,,"):
+        upload(text)
+    assert (titles(class_id), len(Store().load(class_id).marks)) == (scrubbed, marks + 1)
+    assert titles(upload(FILE, "Again")) == titles(Store().restore(backup)[0]) == scrubbed
+    assert b"zebulon" not in Store().path.read_bytes().lower()
+    assert titles(upload("Name,Ben resit\nBen Fox,1", "8C")) == ["Ben resit"]
+
+
+def test_a_title_that_named_two_erased_students_stays_scrubbed():
+    text = "Name,Ann and Bo oral /4\nAnn Lee,1\nBo Roy,2\nCy Fox,3"
+    class_id = upload(text)
+    for student in (1, 2):
+        Store().erase_student(class_id, student, titles(class_id))
+    assert titles(upload(text + "\nNew Kid,1")) == ["(erased) and (erased) oral"]
+
+
+DIVISION = """Name,Long division 1 /9,Test /9,Olivia resit /9,Oral /9
+Topic,Long division,Orbit,Olivia,Max Power's project
+Olivia Long,0,0,1,1
+Max Power,1,1,,2"""
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Long division and long division 2", "Long division and long division 2"),
+        ("Olivia Long division", "… division"),
+        ("Resit for Long", "Resit for …"),
+        ("Olivia", "…"),
+        ("Max Power's project", "…'s project"),
+    ],
+)
+def test_concepts_stay_and_children_go(text, shown):
+    assert blanker(Store().load(stored(DIVISION)))(text) == shown
+
+
+@pytest.mark.parametrize("projector", [False, True])
+def test_slips_and_all_classes_keep_the_curriculums_names(projector):
+    stored(DIVISION.replace("Olivia Long", "Ann Lee"), "7B")
+    stored(DIVISION, "7A")
+    Store().set_projector(projector)
+    app = start("classes")
+    labelled(app.selectbox, "Concept").select("Long division").run()
+    assert "in 7A" in words(app)
+    assert "Not assessed" not in words(go(app, "classes"))
+    slips = slips_html(caches.outlook_of(Store().classes()[0], Cutoff(), lambda share: None))
+    assert "<bdi>Long division</bdi>" in slips
+    assert "<bdi>Orbit</bdi>" in slips
+    assert slips.count("Olivia") == (not projector)
