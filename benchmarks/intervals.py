@@ -6,28 +6,41 @@ import numpy as np
 import pandas as pd
 
 from kt_core import make_tracer
-from kt_core.simulation import simulate_class
+from kt_core.simulation import simulate_course
 
 KINDS: dict[str, dict[str, Any]] = {
-    "4 quizzes, 12 answers a concept": {},
-    "one test, 4 answers a concept": {"quizzes": 1, "questions": 4},
-    "10 quizzes": {"quizzes": 10},
-    "students learning": {"learning": 0.15},
+    "10 quizzes, 10 answers a concept": {},
+    "one test, 3 answers a concept": {"weeks": 1, "per_quiz": 12},
+    "48 concepts, 2 two-mark answers each": {
+        "concepts": 48,
+        "weeks": 4,
+        "per_quiz": 12,
+        "questions": 2,
+        "marks": 2,
+    },
+    "30 quizzes": {"weeks": 30},
+    "fast learning": {"learning": 0.3},
     "4-mark questions": {"marks": 4},
-    "multiple choice": {"guessing": 0.25},
+    "five classes together": {"classes": 5},
 }
 SEEDS = range(1000, 1020)
 
 
 def figures(kind: dict[str, Any], seed: int) -> pd.Series:
-    answers, truth = simulate_class(seed=seed, **kind)
+    answers, truth = simulate_course(seed=seed, **kind)
+    tracer, baseline = (make_tracer(model).fit(answers) for model in ("dynamic-irt", "average"))
     found, average = (
-        truth.merge(make_tracer(model).fit(answers).mastery(answers), on=["student", "concept"])
-        for model in ("dynamic-irt", "average")
+        truth.merge(t.mastery(answers), on=["student", "concept"]) for t in (tracer, baseline)
+    )
+    topic_of = answers.groupby("concepts")["topics"].first()
+    topics = truth.groupby(["student", truth["concept"].map(topic_of).rename("topic")])["mastery"]
+    topics = (
+        topics.mean().reset_index().merge(tracer.topic_mastery(answers), on=["student", "topic"])
     )
     return pd.Series(
         {
             "coverage": found["mastery_x"].between(found["low"], found["high"]).mean(),
+            "of topics": topics["mastery_x"].between(topics["low"], topics["high"]).mean(),
             "width": (found["high"] - found["low"]).mean(),
             "RMSE": np.sqrt(((found["mastery_x"] - found["mastery_y"]) ** 2).mean()),
             "RMSE of average": np.sqrt(((truth["mastery"] - average["mastery_y"]) ** 2).mean()),

@@ -1,6 +1,8 @@
 """The answers table: one row per graded answer, each student's rows in the order answered."""
 
+from collections import Counter
 from datetime import date
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ OVERALL = "Overall"
 
 REQUIRED = ("student", "item", "score")
 COLUMNS = ("student", "item", "concepts", "score", "time", "points", "assessment", "name")
+COURSE_COLUMNS = ("class", "topics")
+"""Optional columns that `tidy` keeps, and does not add."""
 
 When = date | str | None
 
@@ -19,6 +23,28 @@ When = date | str | None
 def split_concepts(tags: str) -> list[str]:
     """The distinct concepts in a `concepts` cell, in alphabetical order."""
     return sorted({tag.strip() for tag in tags.split(";")} - {"", OVERALL})
+
+
+def topic_of_concepts(table: pd.DataFrame) -> dict[str, str]:
+    """The topic of each concept that has one, from a tidy table's `concepts` and `topics`.
+
+    A lone topic covers all of its row's concepts. A concept that is filed under several topics
+    goes to the one with most answers. Raises ValueError if a row's names cannot be paired.
+    """
+    if "topics" not in table:
+        return {}
+    votes = Counter[tuple[str, str]]()
+    rows = table.groupby(["concepts", "topics"], observed=True).size()
+    for (tags, headings), answers in rows.items():
+        concepts, topics = ([name.strip() for name in cell.split(";")] for cell in (tags, headings))
+        if len(topics) not in (1, len(concepts)):
+            raise ValueError(
+                f"topics is {headings!r} where concepts is {tags!r}. Give each concept a topic."
+            )
+        for concept, topic in zip(concepts, cycle(topics)):
+            if topic and concept not in ("", OVERALL):
+                votes[concept, topic] += answers
+    return dict(pair for pair, _ in reversed(votes.most_common()))
 
 
 def tidy(answers: pd.DataFrame, *, compact: bool = False) -> pd.DataFrame:
@@ -29,13 +55,14 @@ def tidy(answers: pd.DataFrame, *, compact: bool = False) -> pd.DataFrame:
     """
     if missing := [column for column in REQUIRED if column not in answers]:
         raise ValueError(f"The answers table has no column called {' or '.join(missing)}.")
-    table = answers.reindex(columns=list(COLUMNS)).reset_index(drop=True)
+    given = [column for column in COURSE_COLUMNS if column in answers]
+    table = answers.reindex(columns=[*COLUMNS, *given]).reset_index(drop=True)
     for column in REQUIRED:
         if (blank := table[column].isna()).any():
             raise ValueError(
                 f"{column} is missing in row {blank.idxmax()}. Fill it in or drop the row."
             )
-    for column in ("student", "item", "concepts", "assessment", "name"):
+    for column in ("student", "item", "concepts", "assessment", "name", *given):
         cells = table[column]
         if cells.dtype == "str" and not cells.hasnans:
             continue
@@ -84,11 +111,12 @@ def known_by(table: pd.DataFrame, as_of: When) -> Flags:
     return ~(times > moment).to_numpy()
 
 
-def on_concept(table: pd.DataFrame, concept: str) -> Flags:
-    """Which rows count toward `concept`."""
-    if concept == OVERALL:
+def on_concept(table: pd.DataFrame, *concepts: str) -> Flags:
+    """Which rows count toward any of `concepts`."""
+    if OVERALL in concepts:
         return np.ones(len(table), dtype=bool)
-    matching = [tags for tags in table["concepts"].unique() if concept in split_concepts(tags)]
+    wanted = set(concepts)
+    matching = [tags for tags in table["concepts"].unique() if wanted & set(split_concepts(tags))]
     return table["concepts"].isin(matching).to_numpy()
 
 

@@ -10,7 +10,7 @@ ENOUGH_CLASSMATES = 5
 
 
 def typical_scores(table: pd.DataFrame) -> Floats:
-    """For each row: the other students' mean score on that try at that question.
+    """For each row: classmates' mean score on that try at that question.
 
     Thin means lean on those of the question's concepts, then of all work, then on one half.
     """
@@ -18,7 +18,8 @@ def typical_scores(table: pd.DataFrame) -> Floats:
     score = table["score"].to_numpy()
     attempt = pd.Series(item).groupby(_pairs(student, item)).cumcount().to_numpy()
     typical = np.full(len(table), 0.5)
-    for shared in (np.zeros_like(item), tags, _pairs(item, attempt)):
+    class_ = pd.factorize(table["class"])[0] if "class" in table else np.zeros_like(item)
+    for shared in (class_, _pairs(class_, tags), _pairs(class_, _pairs(item, attempt))):
         own = _pairs(shared, student)
         total = np.bincount(shared, score)[shared] - np.bincount(own, score)[own]
         count = np.bincount(shared)[shared] - np.bincount(own)[own]

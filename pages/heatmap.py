@@ -8,6 +8,7 @@ from dashboard.charts.heatmap import LEANING, View, heatmap
 from dashboard.charts.style import OWN_WORD, SIGNS
 from dashboard.widgets import chart, paged
 from kt_core.answers import OVERALL
+from kt_core.insights.papers import hard_paper_note
 from kt_core.insights.ranking import headline, lowest_first, with_verdict
 from kt_core.insights.verdicts import WEAK_VERDICTS, Verdict
 
@@ -24,6 +25,8 @@ judged, work = now.judged, now.work
 
 st.header("Who has mastered what", anchor=False)
 st.text(f"{now.found(headline)} Click a cell to see why.")
+if note := hard_paper_note(work):
+    st.text(note)
 
 with st.container(horizontal=True):
     orders = {"Name": None} | {f"Lowest first: {concept}": concept for concept in work.concepts}

@@ -9,6 +9,7 @@ from dashboard.forms import keys
 from dashboard.widgets import chart, paged
 from kt_core.answers import OVERALL
 from kt_core.insights.concepts import goes_with
+from kt_core.insights.papers import hard_paper_note
 from kt_core.insights.questions import suspects, totals, went_wrong
 from kt_core.insights.trends import Axis
 
@@ -31,7 +32,7 @@ if by_assessment.open:
             scores = now.analysis.score_grid(occasion)
             students = paged(scores.index, STUDENTS_PER_PAGE, "Students")
             items = paged(scores.columns, QUESTIONS_PER_PAGE, "Questions")
-        st.text(went_wrong(stats, now.bar.standard))
+        st.text(f"{went_wrong(stats, now.bar.standard)} {hard_paper_note(work, occasion)}".strip())
         st.caption(
             "Scores in percent. “All” is the total of the marks, lowest first. The class row is "
             "each question’s facility. Under its title is its discrimination, from −1 to 1: how "

@@ -6,6 +6,7 @@ from textwrap import dedent
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+from scipy.special import expit, logit
 
 from kt_core import read_gradebook
 from kt_core.records.importing import Choices, import_gradebook
@@ -32,6 +33,30 @@ def quizzes(levels, *, questions=5, students=30, concept="Fractions", spread=0.1
         for question in range(questions)
     ]
     return pd.DataFrame(rows)
+
+
+def papers(levels, *, questions=3, students=30, marks=1, name="A", seed=0):
+    """A weekly paper for each row of `levels`, which holds the class's mean score on each concept.
+
+    Students and questions vary in log-odds. Classes of another `name` get the same questions.
+    """
+    random, levels = np.random.default_rng([seed, ord(name)]), np.asarray(levels)
+    weeks, concepts = levels.shape
+    ability = random.normal(0, 0.8, (students, 1)) + random.normal(0, 0.4, (students, concepts))
+    easiness = np.random.default_rng(seed).normal(0, 0.5, (weeks, 1, concepts, questions))
+    # The factor makes up for the way that such spread pulls a mean toward one half.
+    chance = expit(1.18 * logit(levels)[:, None, :, None] + ability[..., None] + easiness)
+    rows = [
+        (f"{name}{s:02d}", f"Paper {w + 1} Q{k + 1}.{q + 1}", f"c{k}", gained / marks, w)
+        for (w, s, k, q), gained in np.ndenumerate(random.binomial(marks, chance))
+    ]
+    table = pd.DataFrame(rows, columns=["student", "item", "concepts", "score", "week"])
+    return table.assign(
+        time=START + pd.to_timedelta(7 * table["week"], "D"),
+        points=float(marks),
+        assessment="Paper " + (table["week"] + 1).astype("str"),
+        **{"class": name},
+    )
 
 
 def plus(answers, **row):

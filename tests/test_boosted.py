@@ -132,7 +132,7 @@ def test_the_interval_is_the_defaults_moved_along(answers, boosted):
     shift = logit(ours[["mastery", "low", "high"]]) - logit(theirs[["mastery", "low", "high"]])
     assert shift["mastery"].abs().max() > 0.1
     np.testing.assert_allclose(shift.std(axis=1), 0, atol=1e-4)
-    assert (ours["mastery"] < boosted.mastery(answers)["mastery"]).all()
+    np.testing.assert_allclose(ours["mastery"], boosted.mastery(answers)["mastery"])
 
 
 def test_shap_reads_the_trees_and_adds_up(boosted, history):

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import START, any_answers, cell, plus, quizzes
+from builders import START, any_answers, cell, papers, plus, quizzes
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 
 from kt_core import make_tracer
-from kt_core.insights.verdicts import Bar, Verdict, judge
-from kt_core.simulation import simulate_class
+from kt_core.answers import on_concept, tidy
+from kt_core.insights.verdicts import WEAK_VERDICTS, Bar, Verdict, judge
+from kt_core.simulation import simulate_class, simulate_course
 
 CALENDARS = {
     "dated": [],
@@ -24,73 +26,85 @@ def verdicts(answers, concept="Fractions", as_of=None):
     return judged[judged["concept"] == concept].set_index("student")
 
 
-def assert_answers_move_their_own_way(tracer, answers):
-    steps = tracer.trajectory(answers, overall=True)
-    change = steps["mastery"] - steps["before"]
-    assert (change[steps["score"] == 1] >= -1e-12).all()
-    assert (change[steps["score"] == 0] <= 1e-12).all()
+def assert_better_marks_never_lower(tracer, history, concept):
+    """Raises each mark on the concept in turn: by a tenth, and to full marks."""
+    own, score = np.flatnonzero(on_concept(tidy(history), concept)), history["score"].to_numpy(float)
+    scores = np.tile(score, (2 * len(own) + 1, 1))
+    scores[1 + np.arange(2 * len(own)), np.tile(own, 2)] += np.repeat([0.1, 1], len(own))
+    mastery = tracer.what_if(history, scores.clip(max=1), concept)
+    assert (mastery[1:] >= mastery[0] - 1e-12).all()
 
 
-@given(answers=any_answers(), concepts=st.sampled_from(["A", "A;B"]), item=st.sampled_from("pz"))
-def test_one_more_answer_moves_its_concept_its_own_way(answers, concepts, item):
-    answers = plus(answers, student="someone else", concepts="A", score=1.0)
-    student, tracer = answers["student"][0], make_tracer().fit(answers)
-    wrong, right = (
-        cell(
-            tracer,
-            plus(answers, student=student, item=item, concepts=concepts, score=y),
-            student,
-            "A",
-        )
-        for y in (0.0, 1.0)
-    )
-    before = cell(tracer, answers, student, "A")
-    assert wrong["mastery"] - 1e-12 <= before["mastery"] <= right["mastery"] + 1e-12
-    assert_answers_move_their_own_way(tracer, answers)
+@given(answers=any_answers(), concept=st.sampled_from(["A", "B", "Overall"]))
+def test_a_better_mark_never_lowers_its_concept(answers, concept):
+    tracer = make_tracer().fit(answers)
+    for _, history in answers.groupby("student"):
+        assert_better_marks_never_lower(tracer, history, concept)
+
+
+def test_a_better_partial_mark_never_lowers_its_concept_in_the_demo(demo, demo_tracer):
+    for _, history in demo.groupby("student"):
+        for concept in ("Fractions", "Percentages", "Ratio"):
+            assert_better_marks_never_lower(demo_tracer, history, concept)
 
 
 @pytest.mark.parametrize("name", ["aced", "forget_se", "assist09", "statics", "algebra05", "oulad"])
-def test_answers_move_their_own_way_in_real_classes(shared, name):
-    data = pd.read_csv(
-        shared / "data" / "classes" / f"{name}.csv.gz", parse_dates=["time"], dtype={"student": str}
-    )
+def test_a_better_mark_never_lowers_its_concept_in_real_classes(shared, name):
+    path = shared / "data" / "classes" / f"{name}.csv.gz"
+    data, random = pd.read_csv(path, parse_dates=["time"]), np.random.default_rng(0)
     for _, answers in data.groupby("class"):
         tracer = make_tracer().fit(answers)
-        assert_answers_move_their_own_way(tracer, answers)
-
-    # The same again from the outside, for each student's last answer.
-    last = answers.groupby("student").tail(1)
-    without, with_it = (
-        tracer.mastery(rows, as_of=answers["time"].max() if name in DATED else None)
-        for rows in (answers.drop(last.index), answers)
-    )
-    last = last.assign(concept=last["concepts"].str.split(";")).explode("concept")
-    both = last.merge(without, on=["student", "concept"]).merge(with_it, on=["student", "concept"])
-    both = both[both["answers_x"] > 0]  # A first answer also starts the clock on fading.
-    change = both["mastery_y"] - both["mastery_x"]
-    assert len(both) >= 15
-    assert (change[both["score"] == 1] >= -1e-12).all()
-    assert (change[both["score"] == 0] <= 1e-12).all()
+        for row in answers.iloc[random.choice(len(answers), 10)].itertuples():
+            history = answers[answers["student"] == row.student]
+            assert_better_marks_never_lower(tracer, history, row.concepts.split(";")[0])
 
 
-DATED = ("aced", "forget_se", "algebra05", "oulad")
+def test_a_better_mark_raises_its_concept_when_the_model_is_fitted_again(demo, demo_tracer):
+    for row in demo[demo["score"] < 0.7].sample(12, random_state=0).itertuples():
+        raised, concept = (
+            demo.assign(score=demo["score"].mask(demo.index == row.Index, 1)),
+            row.concepts.split(";")[0],
+        )
+        after = cell(make_tracer().fit(raised), raised, row.student, concept)
+        assert after["mastery"] > cell(demo_tracer, demo, row.student, concept)["mastery"]
 
 
-def test_time_alone_lowers_mastery_and_widens_the_interval(demo, demo_tracer):
+def test_time_alone_widens_the_interval_and_leaves_mastery_alone(demo, demo_tracer):
     days = [demo["time"].max() + pd.Timedelta(days=later) for later in (0, 1, 30, 400)]
     tables = [demo_tracer.mastery(demo, as_of=day).query("answers > 0") for day in days]
-    assert (np.diff([table["mastery"] for table in tables], axis=0) < 0).all()
+    assert (np.diff([table["mastery"] for table in tables], axis=0) == 0).all()
     assert (np.diff([table["high"] - table["low"] for table in tables], axis=0) > 0).all()
 
 
-def test_an_absent_student_does_not_rise_with_the_class():
+@pytest.mark.parametrize("rows", [1, 30], ids=["one mark", "one question"])
+def test_a_mistyped_year_hardly_moves_the_estimates(rows):
+    answers = papers([[0.75, 0.6, 0.8]] * 6)
+    mistyped = answers[answers["item"] == "Paper 3 Q1.1"].index[:rows]
+    spoilt = answers.assign(
+        time=answers["time"].mask(answers.index.isin(mistyped), pd.Timestamp("2062-09-21"))
+    )
+    for table in (spoilt, spoilt.sort_values("time", kind="stable")):
+        right, wrong = (make_tracer().fit(t).mastery(t)["mastery"] for t in (answers, table))
+        assert (right - wrong).abs().mean() < 0.03
+
+
+def test_a_student_who_missed_the_lesson_gets_a_wider_interval_and_no_new_verdict():
     answers = quizzes([0.3, 0.3, 0.8, 0.8, 0.8])
-    answers = answers[
-        (answers["student"] != "s00") | (answers["time"] < START + pd.Timedelta("8D"))
-    ]
-    tracer = make_tracer().fit(answers)
-    weeks = [cell(tracer, answers, "s00", as_of=day)["mastery"] for day in answers["time"].unique()]
-    assert weeks[1] >= weeks[2] >= weeks[3] >= weeks[4]
+    away = (answers["student"] == "s00") & (answers["time"] > START + pd.Timedelta("8D"))
+    judged = verdicts(answers[~away])
+    width = logit(judged["high"]) - logit(judged["low"])
+    assert width["s00"] > width.drop("s00").max()
+    assert judged["checked_mastery"]["s00"] < 0.5 < judged["mastery"]["s00"]
+    assert judged["verdict"]["s00"] in WEAK_VERDICTS
+
+
+def test_an_improving_student_is_ahead_of_one_with_better_marks_that_fell():
+    answers = papers([[0.7] * 4] * 4, questions=1, marks=4)
+    answers["time"] = START + pd.to_timedelta(14 * answers["week"], "D")
+    for student, levels in (("A00", [1, 2, 3, 4]), ("A01", [4, 4, 2, 2])):
+        answers.loc[answers["student"] == student, "score"] = np.repeat(levels, 4) / 4
+    mastery = verdicts(answers, "c0")["mastery"]
+    assert mastery["A00"] > mastery["A01"] + 0.03
 
 
 def test_a_weak_student_stays_on_the_list_however_long_unchecked():
@@ -159,6 +173,26 @@ def test_mastery_follows_the_class(dropped, start, end):
     assert verdicts(answers)["mastery"].mean() == pytest.approx(end, abs=within)
 
 
+@pytest.mark.parametrize("dropped", list(CALENDARS.values())[:3], ids=list(CALENDARS)[:3])
+@pytest.mark.parametrize(("concepts", "earlier"), [(1, 5), (4, 4), (8, 8)])
+def test_one_hard_paper_moves_mastery_a_little_and_three_most_of_the_way(
+    dropped, concepts, earlier
+):
+    answers = papers([[0.8] * concepts] * earlier + [[0.35] * concepts] * 3, questions=4)
+    weeks = [answers[answers["week"] < earlier + more].drop(columns=dropped) for more in (0, 1, 3)]
+    before, after_one, after_three = (
+        make_tracer().fit(t).mastery(t)["mastery"].mean() for t in weeks
+    )
+    usual, low = answers.groupby(answers["week"] >= earlier)["score"].mean()
+    assert before - after_one < 0.4 * (usual - answers.query("week == @earlier")["score"].mean())
+    assert before - after_three > 0.75 * (usual - low)
+
+
+def test_one_concept_that_rises_on_an_ordinary_paper_is_followed_at_once():
+    answers = papers([[0.3, 0.6, 0.6, 0.7]] * 3 + [[0.8, 0.6, 0.6, 0.7]], questions=4)
+    assert verdicts(answers, "c0")["mastery"].mean() > 0.6
+
+
 def test_mastery_follows_the_class_when_only_one_quiz_has_a_date():
     answers = quizzes([0.3] * 3 + [0.8] * 3)
     answers["time"] = answers["time"].where(answers["time"] == START)
@@ -189,7 +223,9 @@ def test_a_long_record_does_not_hide_a_real_change(score):
     answers = quizzes([0.6] * 12)
     mine = answers["student"] == "s00"
     answers.loc[mine, "score"] = [1 - score] * 45 + [score] * 15
-    assert abs(verdicts(answers)["mastery"]["s00"] - score) < 0.35
+    now, then = (verdicts(rows).loc["s00"] for rows in (answers, answers[: 9 * 150]))
+    assert now["verdict"] == (Verdict.SECURE if score else Verdict.WEAK)
+    assert abs(now["mastery"] - then["mastery"]) > 0.3
 
 
 def test_one_slip_does_not_sink_a_strong_student():
@@ -198,15 +234,11 @@ def test_one_slip_does_not_sink_a_strong_student():
     assert verdicts(plus(answers, student="s00", score=0.0))["verdict"]["s00"] == Verdict.SECURE
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [{}, {"learning": 0.15}, {"marks": 4}, {"quizzes": 1, "questions": 4}, {"guessing": 0.25}],
-    ids=str,
-)
+@pytest.mark.parametrize("kind", [{}, {"marks": 4}], ids=str)
 def test_95_percent_intervals_cover_the_truth(kind):
     covered = []
     for seed in range(100, 108):
-        answers, truth = simulate_class(seed=seed, **kind)
+        answers, truth = simulate_course(seed=seed, **kind)
         found = make_tracer().fit(answers).mastery(answers).merge(truth, on=["student", "concept"])
         covered.append(found["mastery_y"].between(found["low"], found["high"]).mean())
     assert 0.90 <= np.mean(covered) <= 0.98

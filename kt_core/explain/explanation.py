@@ -49,12 +49,16 @@ def explain(
     method: str = "shap",
     *,
     as_of: When = None,
+    topic: bool = False,
 ) -> Explanation:
     """Explain the number that `tracer.mastery(answers, as_of)` gives for a student and concept.
 
-    `method` is "shap" or "lime", and `concept` may be "Overall".
+    `method` is "shap" or "lime", and `concept` may be "Overall". It may also name a topic, to
+    explain `tracer.topic_mastery`. Pass `topic=True` if a concept has the same name.
     """
-    return explain_board(Switchboard.of(tracer, answers, student, concept, as_of), method)
+    return explain_board(
+        Switchboard.of(tracer, answers, student, concept, as_of, topic=topic), method
+    )
 
 
 def explain_board(board: Switchboard, method: str) -> Explanation:

@@ -1,6 +1,7 @@
 """Sort a student's answers into the few groups that a teacher would name."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,16 @@ MOST_RELATED = 2
 OTHER_WORK = "All other work"
 
 
-def group_answers(history: pd.DataFrame, concept: str, most: int) -> pd.Series:
+def group_answers(
+    history: pd.DataFrame, concept: str, most: int, members: Sequence[str] = ()
+) -> pd.Series:
     """Each row's group, as a categorical. `history` is one student's, with an `occasion` column.
 
     The groups are each recent occasion on the concept, earlier work on it, work on each of the
-    concepts that most often share a question with it, and all other work.
+    concepts that most often share a question with it, and all other work. For a topic,
+    `members` holds its concepts.
     """
-    own = on_concept(history, concept)
+    own = on_concept(history, *members or [concept])
     group = np.full(len(history), -1)
     others: list[str] = []
     shared = Counter(tag for tags in history["concepts"][own] for tag in split_concepts(tags))

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from kt_core import wording
-from kt_core.answers import OVERALL, on_concept, split_concepts
+from kt_core.answers import OVERALL, on_concept
 from kt_core.explain.explanation import Explanation
 from kt_core.explain.switchboard import Switchboard
 from kt_core.insights.marks import weighted_score
+from kt_core.insights.papers import hard_papers
 from kt_core.wording import count, out_of, percent, whole_points
 
 MOST_REASONS = 3
-HARD_PAPER = 0.15
 """The mean fall in classmates' scores, over a paper's concepts, that is worth a remark."""
 LEAST_PART = 2
 """In points."""
@@ -105,22 +105,10 @@ def _class_reason(own_work: pd.DataFrame, name: str) -> str:
 
 
 def _hard_paper(history: pd.DataFrame, own_work: pd.DataFrame) -> list[str]:
-    """A sentence, if classmates fell on every concept in the student's latest work on this one."""
-    latest = history["occasion"] == own_work["occasion"].iloc[-1]
-    paper, earlier = history[latest], history[~latest.cummax()]
-    concepts = {tag for tags in paper["concepts"].unique() for tag in split_concepts(tags)}
-    pairs = [[rows[on_concept(rows, c)] for rows in (earlier, paper)] for c in sorted(concepts)]
-    falls = [
-        weighted_score(before, "typical") - weighted_score(now, "typical")
-        for before, now in pairs
-        if len(before)
-    ]
-    if len(falls) < 2 or min(falls) <= 0 or (fall := sum(falls) / len(falls)) < HARD_PAPER:
-        return []
-    return [
-        f"{_dated(paper)} looks like a hard paper: classmates fell on all {len(falls)} concepts "
-        f"that they had met before, by {count(whole_points(fall), 'point')} on average."
-    ]
+    """A sentence, if the student's latest work on the concept was in a hard paper."""
+    title = own_work["occasion"].iloc[-1]
+    paper = hard_papers(history, "typical").get(title)
+    return [paper.sentence(_dated(history[history["occasion"] == title]))] if paper else []
 
 
 def _pulling_apart(board: Switchboard, own_work: pd.DataFrame, name: str) -> list[str]:

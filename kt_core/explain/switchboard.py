@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kt_core.answers import OVERALL, When, known_by, on_concept, tidy
+from kt_core.answers import OVERALL, When, known_by, on_concept, tidy, topic_of_concepts
 from kt_core.arrays import Floats
 from kt_core.explain.groups import group_answers
 from kt_core.insights.work import Work
@@ -35,17 +35,31 @@ class Switchboard:
 
     Answers after `as_of` have no group."""
     classmates: int
+    members: tuple[str, ...] = ()
+    """If `concept` names a topic: the concepts in it."""
 
     @classmethod
     def of(
-        cls, tracer: Tracer, answers: pd.DataFrame, student: str, concept: str, as_of: When = None
+        cls,
+        tracer: Tracer,
+        answers: pd.DataFrame,
+        student: str,
+        concept: str,
+        as_of: When = None,
+        *,
+        topic: bool = False,
     ) -> Self:
         table, student = tidy(answers), str(student)
         mine = (table["student"] == student).to_numpy()
         if not mine.any():
             raise ValueError(f"There is no student {student!r} in these answers.")
-        if concept != OVERALL and not on_concept(table, concept).any():
-            raise ValueError(f"There is no concept {concept!r} in these answers.")
+        members: tuple[str, ...] = ()
+        if topic or (concept != OVERALL and not on_concept(table, concept).any()):
+            members = tuple(k for k, name in topic_of_concepts(table).items() if name == concept)
+            if not members:
+                raise ValueError(
+                    f"There is no {'topic' if topic else 'concept'} {concept!r} in these answers."
+                )
         if as_of is None and table["time"].notna().any():
             as_of = table["time"].max()
         table["occasion"] = occasion_titles(table)
@@ -53,8 +67,8 @@ class Switchboard:
         typical = table["score"].to_numpy(copy=True)
         typical[known] = typical_scores(table[known])
         history, seen = table[mine].assign(typical=typical[mine]), known[mine]
-        history["group"] = group_answers(history[seen], concept, tracer.most_groups)
-        return cls(tracer, concept, as_of, history, table["student"].nunique() - 1)
+        history["group"] = group_answers(history[seen], concept, tracer.most_groups, members)
+        return cls(tracer, concept, as_of, history, table["student"].nunique() - 1, members)
 
     @classmethod
     def within(cls, tracer: Tracer, work: Work, student: str, concept: str) -> Self:
@@ -81,7 +95,10 @@ class Switchboard:
             self.history["score"].to_numpy(),
             self.history["typical"].to_numpy(),
         )
-        return self.tracer.what_if(self.history, scores, self.concept, self.as_of)
+        concepts = self.members or [self.concept]
+        return np.mean(
+            [self.tracer.what_if(self.history, scores, c, self.as_of) for c in concepts], axis=0
+        )
 
     def __call__(self, settings: Floats) -> Floats:
         """The estimate under each row of switches."""
@@ -93,7 +110,7 @@ class Switchboard:
         over all their work if none is on it. Both methods' stability rests on the same ones."""
         if (history := self.known).empty:
             return []
-        own = on_concept(history, self.concept)
+        own = on_concept(history, *self.members or [self.concept])
         rows = history.index[own] if own.any() else history.index
         chosen = rows[np.unique(np.linspace(0, len(rows) - 1, NEIGHBOURS).round().astype(int))]
         return [self._with_one_mark_changed(row) for row in chosen]

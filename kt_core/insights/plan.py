@@ -12,6 +12,7 @@ from kt_core.answers import OVERALL
 from kt_core.insights import alerts
 from kt_core.insights.gaps import Gap, diagnosis
 from kt_core.insights.marks import marks_by_occasion
+from kt_core.insights.papers import hard_papers_of
 from kt_core.insights.questions import question_stats, suspects, why_suspect
 from kt_core.insights.verdicts import STALE_DAYS, WEAK_VERDICTS, Bar, Verdict, class_summary
 from kt_core.insights.work import Work
@@ -194,7 +195,11 @@ class _Planner:
             yield Line(title, reason, occasion=found["occasion"].iloc[0])
 
     def slips(self) -> Iterator[Line]:
-        for row in alerts.class_slips(self.work, self.bar).itertuples():
+        fallen, hard = alerts.class_slips(self.work, self.bar), self.work.kept(hard_papers_of)
+        for title in dict.fromkeys([*self.work.shared_occasions[-1:], *fallen["occasion"]]):
+            if title in hard:
+                yield Line(title, hard[title].sentence("It"), occasion=title)
+        for row in fallen[~fallen["occasion"].isin(list(hard))].itertuples():
             reason = (
                 f"The class fell from {percent(row.before)} to {percent(row.lately)} in "
                 f"{row.occasion}, unless its questions were much harder."

@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
     now: Estimates
     when_checked: Estimates
-    """The same, as if no time had passed since the student's last answer on the concept."""
+    """The same, as if nothing had happened since the student's last answer on the concept."""
 
 
 class Steps(NamedTuple):
@@ -79,7 +79,11 @@ class Tracer(ABC):
     _fitted = False
 
     def fit(self, answers: pd.DataFrame, progress: Progress = lambda share: None) -> Self:
-        """Learn what the class has in common, such as how hard each question is."""
+        """Learn what students have in common, such as how hard each question is.
+
+        `answers` needs `student`, `item` and `score`, and may have `concepts`, `time`, `points`,
+        `assessment`, `class` and `topics`. Returns the tracer.
+        """
         table = tidy(answers, compact=True)
         if table.empty:
             raise ValueError("There are no answers to learn from.")
@@ -111,6 +115,18 @@ class Tracer(ABC):
         log, today = Log.of(table, known_by(table, as_of)), _day(table, as_of)
         return pd.concat(
             [self._standing_table(part, today) for part in log.parts()], ignore_index=True
+        )
+
+    def topic_mastery(self, answers: pd.DataFrame, as_of: When = None) -> pd.DataFrame:
+        """Every student × topic: student, topic, mastery, low, high, answers.
+
+        A topic's mastery is the mean over its concepts, as the `topics` column files them. The
+        table is empty if there are no topics. `as_of` is as for `mastery`.
+        """
+        table = self._checked(answers)
+        log, today = Log.of(table, known_by(table, as_of)), _day(table, as_of)
+        return pd.concat(
+            [self._topic_table(part, today) for part in log.parts()], ignore_index=True
         )
 
     def trajectory(self, answers: pd.DataFrame, *, overall: bool = False) -> pd.DataFrame:
@@ -193,6 +209,25 @@ class Tracer(ABC):
             }
         )
 
+    def _topic_table(self, log: Log, today: float) -> pd.DataFrame:
+        topic, topics = pd.factorize(log.concepts.map(log.topic_of), sort=True)
+        members = [np.flatnonzero(topic == t).tolist() for t in range(len(topics))]
+        # An answer on two concepts of one topic counts once.
+        answered = pd.DataFrame({"row": log.link_row, "topic": topic[log.link_concept]})
+        row, on = answered[answered["topic"] >= 0].drop_duplicates().to_numpy().T
+        size = len(log.students) * len(topics)
+        return pd.DataFrame(
+            {
+                "student": log.students.repeat(len(topics)),
+                "topic": np.tile(topics, len(log.students)),
+                **{
+                    k: values.ravel()
+                    for k, values in self._topics(log, today, members)._asdict().items()
+                },
+                "answers": np.bincount(log.student[row] * len(topics) + on, minlength=size),
+            }
+        )
+
     def _cell(self, history: pd.DataFrame, concept: str, as_of: When) -> tuple[Log, int, float]:
         """One student's log, the concept's position in it, and the day."""
         table = self._checked(history)
@@ -211,6 +246,12 @@ class Tracer(ABC):
     def _weights(self, log: Log) -> Floats:
         """How many questions' worth of evidence each row is."""
         return nominal_weights(log.points)
+
+    def _topics(self, log: Log, today: float, members: list[list[int]]) -> Estimates:
+        """Students × topics, given the positions of each topic's concepts."""
+        mastery = self._standing(log, today).now.mastery
+        means = [mastery[:, concepts].mean(axis=1) for concepts in members]
+        return Estimates.without_interval(np.array(means).T)
 
     def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
         """Mastery for each row of `scores`, where `log` holds one student."""

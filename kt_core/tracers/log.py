@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kt_core.answers import OVERALL, filled_times, split_concepts
+from kt_core.answers import OVERALL, filled_times, split_concepts, topic_of_concepts
 from kt_core.arrays import Flags, Floats, Ints
 
 EPOCH = pd.Timestamp(0)
@@ -31,6 +31,9 @@ class Log:
     assessments: pd.Index
     tag_sets: pd.Index
     """Each combination of concepts that a question has, joined by `;`."""
+    classes: pd.Index
+    topic_of: dict[str, str]
+    """The topic of each concept that has one."""
     starts: Ints
     """Student s owns rows starts[s] up to starts[s + 1]."""
     source_row: Ints
@@ -39,6 +42,8 @@ class Log:
     tag_set: Ints
     assessment: Ints
     """-1 where none is named."""
+    class_: Ints
+    """The student's class when they answered. A table with no classes has one, called ""."""
     score: Floats
     points: Floats
     """NaN where unknown."""
@@ -64,17 +69,21 @@ class Log:
         assessment, assessments = _coded(table["assessment"], rows, lambda title: title or None)
         tag_set, tag_sets = _coded(table["concepts"], rows, lambda c: ";".join(split_concepts(c)))
         concepts, link_starts, link_concept = _links(tag_sets, tag_set)
+        class_, classes = _classes(table, rows, student)
         return cls(
             students=students,
             items=items,
             concepts=concepts,
             assessments=assessments,
             tag_sets=tag_sets,
+            classes=classes,
+            topic_of=topic_of_concepts(table),
             starts=_starts(np.bincount(student, minlength=len(students))),
             source_row=rows,
             item=item,
             tag_set=tag_set,
             assessment=assessment,
+            class_=class_,
             score=table["score"].to_numpy()[rows],
             points=table["points"].to_numpy()[rows],
             day=day,
@@ -109,6 +118,14 @@ class Log:
     def link_row(self) -> Ints:
         """Each link's row."""
         return np.repeat(np.arange(len(self.item)), np.diff(self.link_starts))
+
+    @cached_property
+    def link_share(self) -> Floats:
+        """Each link's share of its row: equal among the tags, and all to Overall if it has none."""
+        tags = np.diff(self.link_starts) - 1
+        share = (1 / np.maximum(tags, 1))[self.link_row]
+        share[self.link_starts[:-1]] = tags == 0
+        return share
 
     @cached_property
     def link_cell(self) -> Ints:
@@ -149,6 +166,7 @@ class Log:
             item=self.item[rows],
             tag_set=self.tag_set[rows],
             assessment=self.assessment[rows],
+            class_=self.class_[rows],
             score=self.score[rows],
             points=self.points[rows],
             day=self.day[rows],
@@ -165,6 +183,17 @@ def _coded(
     spellings = spellings.astype("str").fillna("")
     codes, names = pd.factorize(spellings.map(tidied) if tidied else spellings, sort=True)
     return codes[spelling[rows]], names.astype("str")
+
+
+def _classes(table: pd.DataFrame, rows: Ints, student: Ints) -> tuple[Ints, pd.Index]:
+    """These rows' classes. A row with none takes that of the student's nearest earlier row."""
+    if "class" not in table:
+        return np.zeros(len(rows), np.int64), pd.Index([""])
+    class_, classes = _coded(table["class"], rows, str.strip)
+    if "" in classes:
+        known = pd.Series(class_).mask(class_ == 0).groupby(student).ffill()
+        class_ = known.groupby(student).bfill().fillna(0).to_numpy(np.int64)
+    return class_, classes
 
 
 def _links(tag_sets: pd.Index, tag_set: Ints) -> tuple[pd.Index, Ints, Ints]:

@@ -39,7 +39,7 @@ class OwnMarks(NamedTuple):
     run_available: Floats
     run_mean: Floats
     """The latest sittings that reach `LONG_RUN` and `LONG_RUN_SITTINGS`, if any do, and the mean
-    of those sittings' scores, in which one long paper counts no more than a quiz."""
+    of those sittings' scores, in which each counts for its worth up to that of a short quiz."""
 
 
 def own_marks(log: Log, weights: Floats) -> OwnMarks:
@@ -75,9 +75,9 @@ def _count_back(
     """Fills `totals`, which is the fields of `OwnMarks` × students × concepts."""
     concepts = totals.shape[2]
     sat_gained, sat_available, sat_worth = np.zeros((3, concepts))
-    worth, sittings, shares = np.zeros((3, concepts))
+    worth, sittings, shares, counted = np.zeros((4, concepts))
     for student in range(len(starts) - 1):
-        worth[:], sittings[:], shares[:] = 0, 0, 0
+        worth[:], sittings[:], shares[:], counted[:] = 0, 0, 0, 0
         own, end = totals[:, student], starts[student + 1]
         for row in range(end - 1, starts[student] - 1, -1):
             for link in range(link_starts[row], link_starts[row + 1]):
@@ -95,7 +95,8 @@ def _count_back(
                 own[1, k] += sat_available[k]
                 before, worth[k] = worth[k], worth[k] + sat_worth[k]
                 sittings[k] += 1
-                shares[k] += sat_gained[k] / sat_available[k]
+                counted[k] += min(sat_worth[k], WIDER)
+                shares[k] += min(sat_worth[k], WIDER) * sat_gained[k] / sat_available[k]
                 sat_gained[k] = sat_available[k] = sat_worth[k] = 0
                 gained, available = own[0, k], own[1, k]
                 if sittings[k] == 1 and worth[k] >= SEVERAL:
@@ -105,5 +106,5 @@ def _count_back(
                 if before < WIDER:
                     own[7, k], own[8, k] = gained, available
                 if not own[10, k] and worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS:
-                    own[9, k], own[10, k], own[11, k] = gained, available, shares[k] / sittings[k]
+                    own[9, k], own[10, k], own[11, k] = gained, available, shares[k] / counted[k]
             end = row

@@ -7,13 +7,18 @@ from numba import njit
 from scipy import sparse
 
 from kt_core.arrays import Floats, Ints
-from kt_core.tracers.dynamic_irt.filter import Dynamics, Filtered, Questions, run_filter
+from kt_core.tracers.dynamic_irt.filter import (
+    Dynamics,
+    Filtered,
+    FilterInputs,
+    lasting_standing,
+    run_filter,
+)
 from kt_core.tracers.dynamic_irt.fitting import Model
-from kt_core.tracers.dynamic_irt.readout import Scale, read_mastery
 from kt_core.tracers.log import Log
 
-ESTIMATE = ["Dynamic IRT's estimate", "Time since last checked"]
-"""Log-odds that add up to the default's estimate. The second is 0 for an answer."""
+ESTIMATE = "Dynamic IRT's estimate"
+"""In log-odds."""
 QUESTION = [
     "How easy the question is",
     "Doubt about how easy it is",
@@ -43,7 +48,7 @@ RECORD = [
     "Last twenty scores against expectation",
 ]
 NAMES = [
-    *ESTIMATE,
+    ESTIMATE,
     *QUESTION,
     *PATTERNS,
     *(f"{name} on this concept" for name in RECORD),
@@ -58,28 +63,27 @@ NO_SCORE = 0.5
 
 
 @njit(cache=True, nogil=True)
-def records(questions: Questions, score: Floats, filtered: Filtered) -> tuple[Floats, Ints, Ints]:
-    """The `RECORD` of each link's concept after its answer, each link's previous link on the
-    concept, and the last link of each student × concept.
+def records(inputs: FilterInputs, score: Floats, filtered: Filtered) -> tuple[Floats, Ints]:
+    """The `RECORD` of each link's concept after its answer, and the last link of each student ×
+    concept.
 
     Where there is no such link its number is -1, and record -1 is that of no answers.
     """
-    starts, link_starts, link_concept = questions[:3]
+    starts, link_starts, link_concept = inputs[:3]
     record = np.zeros((len(link_concept) + 1, LONG_SURPRISE + 1))
     record[-1, MEAN] = record[-1, LATEST] = record[-1, LAST_FEW] = NO_SCORE
-    previous = np.empty(len(link_concept), np.int64)
-    last = np.full((len(starts) - 1, len(questions.concept_variance)), -1)
+    rows = np.repeat(np.arange(len(score)), np.diff(link_starts))
+    level = lasting_standing(filtered, np.arange(len(rows)), rows)[0]
+    last = np.full((len(starts) - 1, len(inputs.topic)), -1)
     for student in range(len(last)):
         for row in range(starts[student], starts[student + 1]):
             y = score[row]
             surprise = y - 1 / (1 + math.exp(-filtered.predicted[row]))
             for new in range(link_starts[row], link_starts[row + 1]):
-                old = previous[new] = last[student, link_concept[new]]
+                old = last[student, link_concept[new]]
                 last[student, link_concept[new]] = new
                 record[new, ANSWERS] = answers = record[old, ANSWERS] + 1
-                record[new, LEVEL] = (
-                    filtered.intercept[new] + filtered.loading[new] * filtered.general[row]
-                )
+                record[new, LEVEL] = level[new] if link_concept[new] else filtered.general[row]
                 record[new, RIGHT_RUN] = y * (record[old, RIGHT_RUN] + 1)
                 record[new, WRONG_RUN] = (1 - y) * (record[old, WRONG_RUN] + 1)
                 for column, value, span in (
@@ -90,7 +94,7 @@ def records(questions: Questions, score: Floats, filtered: Filtered) -> tuple[Fl
                     (LONG_SURPRISE, surprise, MANY),
                 ):
                     record[new, column] = record[old, column] + (value - record[old, column]) / span
-    return record, previous, last
+    return record, last
 
 
 def answer_features(log: Log, model: Model) -> Floats:
@@ -98,22 +102,19 @@ def answer_features(log: Log, model: Model) -> Floats:
 
     Several concepts enter as their mean.
     """
-    questions = model.questions(log)
-    filtered, spacing = run_filter(questions, log.score, model.dynamics), questions.spacing
-    record, previous, _ = records(questions, log.score, filtered)
+    inputs, _ = model.inputs(log)
+    filtered, spacing = run_filter(inputs, log.score, model.dynamics), inputs.spacing
+    record, previous = records(inputs, log.score, filtered)[0], spacing.previous
     overall, tags = log.link_starts[:-1], np.diff(log.link_starts) - 1
-    counted = (log.link_concept > 0) | (tags == 0)[log.link_row]
-    share = counted / np.maximum(tags, 1)[log.link_row]
-    mean = sparse.csr_array((share, np.arange(len(share)), log.link_starts))
+    mean = sparse.csr_array((log.link_share, np.arange(len(previous)), log.link_starts))
     by_question = np.lexsort((log.item, log.student))
     last_try = np.empty(len(tags))
     last_try[by_question] = np.roll(log.score[by_question], 1)
     return np.column_stack(
         [
-            model.log_odds(log, questions, filtered),
-            np.zeros(len(tags)),
-            questions.easiness,
-            questions.easiness_variance,
+            model.log_odds(log, inputs, filtered),
+            inputs.easiness,
+            inputs.easiness_variance,
             tags,
             np.where(spacing.repeated, last_try, -1),
             mean @ spacing.log_between,
@@ -127,25 +128,15 @@ def answer_features(log: Log, model: Model) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def variant_features(
-    questions: Questions,
-    scores: Floats,
-    scale: Scale,
-    dynamics: Dynamics,
-    today: float,
-    concept: int,
-) -> tuple[Floats, Floats]:
-    """For each row of one student's `scores`: the concept's log-odds when checked and now, and
-    the records on the concept and on all work."""
-    log_odds = np.empty((2, len(scores)))
+def variant_records(
+    inputs: FilterInputs, scores: Floats, dynamics: Dynamics, concept: int
+) -> Floats:
+    """For each row of one student's `scores`: the records on the concept and on all work."""
     both = np.empty((2, len(scores), LONG_SURPRISE + 1))
     for variant in range(len(scores)):
-        filtered = run_filter(questions, scores[variant], dynamics)
-        reading = read_mastery(questions, scores[variant], filtered, scale, dynamics, today)
-        record, _, last = records(questions, scores[variant], filtered)
-        log_odds[0, variant] = reading.checked[0, concept]
-        log_odds[1, variant] = reading.now[0, concept]
+        filtered = run_filter(inputs, scores[variant], dynamics)
+        record, last = records(inputs, scores[variant], filtered)
         for column in range(record.shape[1]):
             both[0, variant, column] = record[last[0, concept], column]
             both[1, variant, column] = record[last[0, 0], column]
-    return log_odds, both
+    return both

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from kt_core.arrays import Flags, Floats, Ints
-from kt_core.tracers.base import Features, Progress, Standing, Steps
+from kt_core.tracers.base import Estimates, Features, Progress, Standing, Steps, Tracer
 from kt_core.tracers.boosted.features import (
     ESTIMATE,
     NAMES,
@@ -13,12 +13,14 @@ from kt_core.tracers.boosted.features import (
     QUESTION_COLUMNS,
     answer_features,
     records,
-    variant_features,
+    variant_records,
 )
 from kt_core.tracers.boosted.patterns import Patterns
 from kt_core.tracers.boosted.trees import Correction
 from kt_core.tracers.dynamic_irt.filter import run_filter
 from kt_core.tracers.dynamic_irt.fitting import Model, fit_model
+from kt_core.tracers.dynamic_irt.readout import Groups
+from kt_core.tracers.dynamic_irt.spacing import spacing_of
 from kt_core.tracers.dynamic_irt.tracer import DynamicIRT, estimates
 from kt_core.tracers.log import Log
 from kt_core.wording import count, percent
@@ -97,29 +99,29 @@ class Boosted(DynamicIRT):
         return expit(self._log_odds(_completed(log, self.model_, self.patterns_)))
 
     def _standing(self, log: Log, today: float) -> Standing:
-        cells, reading = self._cells(log, today)
-        shift = self.correction_(cells).reshape(reading.now.shape)
-        return Standing(
-            estimates(reading.now + shift, reading.now_variance),
-            estimates(reading.checked + shift, reading.checked_variance),
-        )
+        cells, readings = self._cells(log, today)
+        shift = self.correction_(cells).reshape(len(log.students), -1)
+        return Standing(*(estimates(log_odds + shift, variance) for log_odds, variance in readings))
+
+    def _topics(self, log: Log, today: float, members: list[list[int]]) -> Estimates:
+        log_odds, variance = self._read(log, today, Groups.of(members))[0]
+        mean = Tracer._topics(self, log, today, members).mastery.reshape(log_odds.shape)
+        return estimates(logit(mean), variance)
 
     def _steps(self, log: Log) -> Steps:
-        reading, (record, previous, _) = self._read(log, np.nan), self._records(log)
+        (before, _), (after, variance) = self._read_steps(log)
+        record, previous = self._records(log)[0], spacing_of(log).previous
         overall, usual = log.link_starts[log.link_row], self._usual(log)[log.link_concept]
-        earlier = record[previous], record[previous[overall]]
-        before = _joined(reading.before, reading.before, usual, *earlier)
-        after = _joined(reading.after, reading.after, usual, record[:-1], record[overall])
-        return Steps(
-            expit(self._log_odds(before)), estimates(self._log_odds(after), reading.after_variance)
-        )
+        before = np.column_stack([before, usual, record[previous], record[previous[overall]]])
+        after = np.column_stack([after, usual, record[:-1], record[overall]])
+        return Steps(expit(self._log_odds(before)), estimates(self._log_odds(after), variance))
 
     def _what_if(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
         return expit(self._log_odds(self._variants(log, scores, concept, today)))
 
     def _features(self, log: Log, concept: int, today: float) -> Features:
         row = pd.Series(self._variants(log, log.score[None], concept, today)[0], index=NAMES)
-        linear = pd.Series(row.index.isin(ESTIMATE), index=NAMES, dtype=float)
+        linear = pd.Series(row.index == ESTIMATE, index=NAMES, dtype=float)
         trees, share = self.correction_.trees, self.correction_.share
         return Features(row, self.background_, self._log_odds, linear, trees, share)
 
@@ -131,25 +133,26 @@ class Boosted(DynamicIRT):
 
     def _log_odds(self, features: Floats) -> Floats:
         features = np.asarray(features)
-        return features[:, : len(ESTIMATE)].sum(axis=1) + self.correction_(features)
+        return features[:, 0] + self.correction_(features)
 
-    def _cells(self, log: Log, today: float) -> tuple:
-        """The features of each student × concept, flattened, and the default's reading."""
-        reading, (record, _, last) = self._read(log, today), self._records(log)
+    def _cells(self, log: Log, today: float) -> tuple[Floats, list[Floats]]:
+        """The features of each student × concept, flattened, and the default's readings."""
+        readings = self._read(log, today, Groups.of_concepts(range(len(log.concepts))))
+        record, last = self._records(log)
         usual = np.tile(self._usual(log), (len(last), 1))
         both = record[last.ravel()], record[last[:, 0].repeat(last.shape[1])]
-        return _joined(reading.checked.ravel(), reading.now.ravel(), usual, *both), reading
+        return np.column_stack([readings[0][0].ravel(), usual, *both]), readings
 
     def _variants(self, log: Log, scores: Floats, concept: int, today: float) -> Floats:
-        questions, scores = self.model_.questions(log), np.array(scores, dtype=float, order="C")
-        (checked, now), both = variant_features(
-            questions, scores, self._scale(log, questions), self.model_.dynamics, today, concept
-        )
-        return _joined(checked, now, np.tile(self._usual(log)[concept], (len(now), 1)), *both)
+        model, scores = self.model_, np.array(scores, dtype=float, order="C")
+        log_odds = self._read_variants(log, scores, concept, today)
+        usual = np.tile(self._usual(log)[concept], (len(scores), 1))
+        both = variant_records(model.inputs(log)[0], scores, model.dynamics, concept)
+        return np.column_stack([log_odds, usual, *both])
 
-    def _records(self, log: Log) -> tuple[Floats, Ints, Ints]:
-        questions = self.model_.questions(log)
-        return records(questions, log.score, run_filter(questions, log.score, self.model_.dynamics))
+    def _records(self, log: Log) -> tuple[Floats, Ints]:
+        inputs, _ = self.model_.inputs(log)
+        return records(inputs, log.score, run_filter(inputs, log.score, self.model_.dynamics))
 
     def _usual(self, log: Log) -> Floats:
         """Each concept's usual question. A new concept borrows that of Overall."""
@@ -170,10 +173,6 @@ def _held_out(log: Log) -> Flags:
         return log.student % 4 == 0
     position = np.arange(len(log.item)) - log.starts[log.student]
     return position >= 0.75 * np.diff(log.starts)[log.student]
-
-
-def _joined(checked: Floats, now: Floats, *others: Floats) -> Floats:
-    return np.column_stack([checked, now - checked, *others])
 
 
 def _spread(size: int) -> Ints:

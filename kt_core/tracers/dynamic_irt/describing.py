@@ -5,66 +5,61 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core.arrays import Floats
-from kt_core.shares import in_shares
-from kt_core.tracers.dynamic_irt.filter import Dynamics, Questions, flattening, run_filter
+from kt_core.tracers.dynamic_irt.filter import (
+    INTERCEPT,
+    SLOPE,
+    Dynamics,
+    FilterInputs,
+    probit_scale,
+    run_filter,
+)
 from kt_core.tracers.dynamic_irt.fitting import Model
-from kt_core.tracers.dynamic_irt.readout import FADE
+from kt_core.tracers.dynamic_irt.readout import Groups, read_groups
 from kt_core.wording import percent
 
-PARTS = [
-    "Class level",
-    "General attainment",
-    "This concept in particular",
-    "Recent change",
-    "Time since last checked",
-]
+TOPIC = "This topic"
+PARTS = ["Class level", "General attainment", TOPIC, "This concept in particular"]
 
 
-def student_terms(questions: Questions, score: Floats, dynamics: Dynamics, concept: int) -> Floats:
-    """One student's general attainment and lasting level on a concept, after all their answers."""
-    if not len(score):
-        return np.zeros(2)
-    filtered = run_filter(questions._replace(stays=0.0), score, dynamics)
-    general, last = filtered.general[-1], np.flatnonzero(questions.link_concept == concept)[-1:]
-    lasting = filtered.intercept[last] + (filtered.loading[last] - 1) * general
-    return np.array([general, lasting.sum()])
+def parts_of(
+    inputs: FilterInputs, score: Floats, group: Groups, levels: Floats, dynamics: Dynamics
+) -> pd.Series:
+    """Shares that add up to one student's mastery: what each of their terms adds to those before.
 
-
-def parts_of(level: float, own: Floats, checked: float, now: float) -> pd.Series:
-    """Shares of mastery that add up to sigmoid(now), from log-odds. `own` is `student_terms`.
-
-    Recent change is the rest of `checked`: the recent level, and any of the class's movement that
-    the student's latest answer held back. The student's three parts divide the distance from the
-    class's level in proportion to their log-odds, so each keeps its sign.
+    Working backwards, each term in turn is set to that of a student who does not stand out on it.
     """
-    parts = in_shares(pd.Series([*own, checked - level - own.sum()]), level, checked)
-    return pd.Series([expit(level), *parts, expit(now) - expit(checked)], index=PARTS)
+    filtered, pause = run_filter(inputs, score, dynamics), np.zeros(levels.shape[:2])
+
+    def mastery() -> float:
+        return expit(read_groups(inputs, filtered, group, levels, pause, dynamics).flat[0])
+
+    stages = [mastery()]
+    for states in (filtered.concept, filtered.topic):
+        states[:, INTERCEPT], states[:, SLOPE] = 0, 1
+        stages.append(mastery())
+    filtered.general[:] = 0
+    parts = pd.Series(np.diff([0, mastery(), *stages[::-1]]), PARTS)
+    return parts if inputs.topic.any() else parts.drop(TOPIC)
 
 
-def describe(model: Model, steepness: float) -> list[str]:
-    """`steepness` turns the filter's log-odds into those of mastery."""
-    dynamics = model.dynamics
+def describe(model: Model) -> list[str]:
+    dynamics, questions = model.dynamics, model.terms.question_variance
 
-    def usual_range(variance: float, scale: float = steepness) -> str:
-        low, high = expit(scale * np.sqrt(variance) * np.array([-1, 1]))
+    def usual_range(variance: float, others: float = questions + dynamics.passing_variance) -> str:
+        low, high = expit(probit_scale(others) * np.sqrt(variance) * np.array([-1, 1]))
         return f"between {percent(low)} and {percent(high)}"
 
-    questions = usual_range(model.terms.question_variance, float(flattening(dynamics.spread)))
     sentences = [
         f"Where the class's level is 50%, about two students in three are "
         f"{usual_range(dynamics.general)} on general attainment alone.",
         f"A student who is at 50% in general is {usual_range(dynamics.lasting)} on about two "
         "concepts in three.",
         f"Where the class scores 50% on a concept, it scores "
-        f"{questions} on about two of its "
-        "questions in three.",
-        f"About {percent(np.exp(-dynamics.recent_loss))} of a good or bad run on a concept carries "
-        "over to the next piece of work on it, and less after a gap.",
+        f"{usual_range(questions, dynamics.total_variance)} on about two questions in three.",
+        f"About {percent(np.exp(-dynamics.passing_loss))} of a good or bad run on a concept "
+        "carries over to the next piece of work on it, and less after a gap.",
+        "Mastery leaves out such runs, good and bad days, and hard or easy papers.",
     ]
     if (weight := round(model.weights.typical)) > 1:
         sentences.append(f"A typical mark says as much as {weight} right-or-wrong questions.")
-    return [
-        *sentences,
-        f"A concept that goes unchecked loses {-np.expm1(-30 * FADE):.1%} of its mastery a month. "
-        "That rate is assumed, and does not come from these marks.",
-    ]
+    return [*sentences, "Time without marks widens an interval, and leaves the estimate alone."]

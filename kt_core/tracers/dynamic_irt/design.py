@@ -1,140 +1,156 @@
-"""The class terms that apply to each answer, worked out row by row so that no matrix is stored.
+"""The terms that students have in common, as the columns of a regression."""
 
-The columns are the `SHARED` terms, then one per known combination of concepts, then each of the
-`PER_CONCEPT` terms for every known concept. A question's several concepts enter as their mean.
-"""
-
-import math
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
 
-from kt_core.arrays import Floats, Ints
+from kt_core.arrays import Flags, Floats, Ints
 from kt_core.tracers.dynamic_irt.spacing import Spacing
+from kt_core.tracers.dynamic_irt.stages import (
+    PLACE_BITS,
+    Calendar,
+    attendance,
+    stage_at,
+    stage_keys,
+)
 from kt_core.tracers.log import Log
-
-# Prior variances, in log-odds.
-SHARED = (4.0, 0.08, 0.4, 0.01, 0.005, 0.1, 0.15, 0.1, 0.02, 0.002)
-"""Of the constant; on the concept, practice, a first try, answers and time between, and carrying
-straight on; then a repeat, the number of tags, all work, and the pause since any answer."""
-COMBINATION = 0.2
-PER_CONCEPT = (0.35, 0.04, 0.3)
-"""Of a concept's own level, slope on practice and first-try offset."""
 
 USUAL_PRACTICE = 1.5
 """A concept's level is that at this log(1 + earlier answers), where it is best known."""
-FIXED, EACH = len(SHARED) + 1, len(PER_CONCEPT)
-"""A row has FIXED terms, and EACH more for each of its concepts."""
+
+
+class Term(IntEnum):
+    """The kinds of column, in order. Those before COMBINATION have one column each."""
+
+    CONSTANT, PRACTICE, FIRST_TRY, WORK_BETWEEN, TIME_BETWEEN, PAUSE, REPEAT, TAGS = range(8)
+    COMBINATION, CONCEPT, CONCEPT_PRACTICE, CONCEPT_FIRST_TRY = range(8, 12)
+    INTAKE = 12
+    """The general level of the students who started in a class. It moves class with them."""
+    PAPER, STAGE = 13, 14
+    COURSE_PAPER, COURSE_MOVE = 15, 16
+    """What classes that were set the same questions share. These two enter by the prior alone."""
 
 
 class Design(NamedTuple):
-    link_starts: Ints
-    link_concept: Ints
-    tag_set: Ints
-    spacing: Spacing
-    known_set: Ints
-    known_concept: Ints
-    """The log's names as positions among the model's, or -1."""
-    sets: int
-    concepts: int
-    """How many the model knows."""
+    """Rows × columns, where a question's several concepts enter as their mean."""
+
+    dense: NDArray[np.float32]
+    """The terms with one column each."""
+    rest: sparse.csr_array
+    stage: Ints
+    """Per link, or -1 if the fit never saw the class on the concept."""
+
+    def times(self, coefficients: Floats) -> Floats:
+        first, others = np.split(coefficients, [Term.COMBINATION])
+        return np.einsum("ij,j", self.dense, first) + self.rest @ others
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the columns stand for, so that any log can be written in them."""
+
+    calendar: Calendar
+    tag_sets: pd.Index
+    papers: pd.Index
+    stages: Ints
+    """The `Calendar` keys of each paper and each stage."""
 
     @classmethod
-    def of(cls, log: Log, spacing: Spacing, tag_sets: pd.Index, concepts: pd.Index) -> Self:
-        known = tag_sets.get_indexer(log.tag_sets), concepts.get_indexer(log.concepts)
-        links = log.link_starts, log.link_concept, log.tag_set
-        return cls(*links, spacing, *known, len(tag_sets), len(concepts))
+    def fit(cls, log: Log, parts: list[tuple[Log, Spacing]]) -> Self:
+        calendar = Calendar.fit(log)
+        attended = pd.concat(
+            attendance(part, calendar.link_keys(part, spacing)) for part, spacing in parts
+        )
+        papers = np.sort(pd.unique(calendar.paper_keys(log)))
+        stages = stage_keys(attended.groupby(level=0).sum())
+        return cls(calendar, log.tag_sets, pd.Index(papers[papers >= 0]), stages)
 
+    @cached_property
+    def term(self) -> Ints:
+        """Each column's `Term`."""
+        concepts, classes = len(self.calendar.concepts), len(self.calendar.classes)
+        sizes = [
+            len(self.tag_sets),
+            *[concepts] * 3,
+            classes,
+            *[len(self.papers), len(self.stages)] * 2,
+        ]
+        return np.repeat(list(Term), [1] * Term.COMBINATION + sizes)
 
-@njit(cache=True, nogil=True)
-def _buffers(design: Design) -> tuple[Floats, Ints]:
-    widest = FIXED + EACH * len(design.known_concept)
-    return np.zeros(widest), np.arange(widest)
+    @cached_property
+    def series(self) -> Ints:
+        """Each stage's class and concept, as one number."""
+        return self.stages >> PLACE_BITS
 
+    @cached_property
+    def opening(self) -> Flags:
+        """Per stage: is it the first of its series?"""
+        return np.diff(self.series, prepend=-1) != 0
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _terms(design: Design, row: int, values: Floats, columns: Ints) -> int:
-    """Writes one row's terms, and returns their number. An unknown name has the value 0."""
-    practice, _, log_between, log_hours, days, repeated = design.spacing
-    overall, end = design.link_starts[row], design.link_starts[row + 1]
-    first = min(overall + 1, end - 1)
-    share, width = 1 / (end - first), FIXED
-    values[1] = values[2] = values[3] = values[4] = values[5] = 0.0
-    for link in range(first, end):
-        log_practice, is_first = math.log(1 + practice[link]), practice[link] == 0
-        values[1] += share * log_practice
-        values[2] += share * is_first
-        values[3] += share * log_between[link]
-        values[4] += share * log_hours[link]
-        values[5] += share * (log_between[link] == 0 and not is_first)
-        k = design.known_concept[design.link_concept[link]]
-        values[width] = share if k >= 0 else 0.0
-        values[width + 1] = values[width] * (log_practice - USUAL_PRACTICE)
-        values[width + 2] = values[width] * is_first
-        for term in range(EACH):
-            columns[width + term] = len(SHARED) + design.sets + term * design.concepts + max(k, 0)
-        width += EACH
-    values[0], values[6], values[7] = 1.0, repeated[row], math.log(end - first)
-    values[8], values[9] = math.log(1 + practice[overall]), math.log(1 + 1440 * days[overall])
-    combination = design.known_set[design.tag_set[row]]
-    values[FIXED - 1] = end - first > 1 and combination >= 0
-    columns[FIXED - 1] = len(SHARED) + max(combination, 0)
-    return width
+    @cached_property
+    def closing(self) -> Flags:
+        """Per stage: is it the last?"""
+        return np.diff(self.series, append=-1) != 0
 
+    def paper_of(self, log: Log) -> Ints:
+        """Per row, or -1."""
+        return self.papers.get_indexer(self.calendar.paper_keys(log))
 
-@njit(cache=True, nogil=True)
-def weighted_sum(design: Design, coefficients: Floats) -> Floats:
-    """The design × `coefficients`."""
-    values, columns = _buffers(design)
-    sums = np.zeros(len(design.tag_set))
-    for row in range(len(sums)):
-        for term in range(_terms(design, row, values, columns)):
-            sums[row] += values[term] * coefficients[columns[term]]
-    return sums
+    def design(self, log: Log, spacing: Spacing) -> Design:
+        calendar, overall, links = (
+            self.calendar,
+            log.link_starts[:-1],
+            np.flatnonzero(log.link_share),
+        )
+        rows, link_row, share = np.arange(len(overall)), log.link_row[links], log.link_share[links]
+        tags = np.bincount(link_row, minlength=len(rows))
+        practice = np.log1p(spacing.practice) - USUAL_PRACTICE
+        # The order of the questions on a paper is arbitrary, so none of them is a first try.
+        first_try = (spacing.practice == 0) & (log.assessment < 0)[log.link_row]
+        mean = sparse.csr_array(
+            (share, links, np.append(0, np.cumsum(tags))), (len(rows), len(practice))
+        )
+        dense = [
+            np.ones(len(rows)),
+            mean @ practice,
+            mean @ first_try,
+            mean @ spacing.log_between,
+            mean @ spacing.log_hours,
+            np.log1p(1440 * spacing.days[overall]),
+            spacing.repeated,
+            np.log(tags),
+        ]
 
-
-@njit(cache=True, nogil=True)
-def cross_products(
-    design: Design, item: Ints, variant: Ints, target: Floats, weight: Floats
-) -> tuple[tuple, tuple, Floats]:
-    """With X the design and Q the questions' indicators: X'WX and Q'WX, as values and their
-    coordinates, and X'W × `target`.
-
-    Rows with the same tags have the same columns, so they add into one dense block. `variant`
-    numbers the distinct pairs of question and tags, whose rows add into one strip.
-    """
-    values, columns = _buffers(design)
-    block_at, strip_at = np.full(len(design.known_set), -1), np.full(variant.max() + 1, -1)
-    blocks = strips = 0
-    for row in range(len(item)):
-        tags = max(design.link_starts[row + 1] - design.link_starts[row] - 1, 1)
-        width = FIXED + EACH * tags
-        if block_at[design.tag_set[row]] < 0:
-            block_at[design.tag_set[row]], blocks = blocks, blocks + width * width
-        if strip_at[variant[row]] < 0:
-            strip_at[variant[row]], strips = strips, strips + width
-
-    square, square_at = np.zeros(blocks), np.full((2, blocks), -1, np.int32)
-    mixed, mixed_at = np.zeros(strips), np.full((2, strips), -1, np.int32)
-    right = np.zeros(len(SHARED) + design.sets + EACH * design.concepts)
-    for row in range(len(item)):
-        width = _terms(design, row, values, columns)
-        block, strip = block_at[design.tag_set[row]], strip_at[variant[row]]
-        if mixed_at[0, strip] < 0:
-            for i in range(width):
-                mixed_at[0, strip + i], mixed_at[1, strip + i] = item[row], columns[i]
-        if square_at[0, block] < 0:
-            for i in range(width * width):
-                square_at[0, block + i] = columns[i // width]
-                square_at[1, block + i] = columns[i % width]
-        for i in range(width):
-            weighted = weight[row] * values[i]
-            if weighted != 0:
-                mixed[strip + i] += weighted
-                right[columns[i]] += weighted * target[row]
-                at = np.uint64(block + i * width)
-                for j in range(np.uint64(width)):
-                    square[at + j] += weighted * values[j]
-    return (square, (square_at[0], square_at[1])), (mixed, (mixed_at[0], mixed_at[1])), right
+        concept = calendar.concepts.get_indexer(log.concepts)[log.link_concept[links]]
+        stage = stage_at(self.stages, calendar.link_keys(log, spacing))
+        entries = {
+            Term.COMBINATION: (
+                rows,
+                self.tag_sets.get_indexer(log.tag_sets)[log.tag_set],
+                tags > 1,
+            ),
+            Term.CONCEPT: (link_row, concept, share),
+            Term.CONCEPT_PRACTICE: (link_row, concept, share * practice[links]),
+            Term.CONCEPT_FIRST_TRY: (link_row, concept, share * first_try[links]),
+            Term.INTAKE: (rows, calendar.class_of(log)[log.starts[log.student]], dense[0]),
+            Term.PAPER: (rows, self.paper_of(log), dense[0]),
+            Term.STAGE: (link_row, stage[links], share),
+        }
+        found = []
+        for term, (row, code, value) in entries.items():
+            kept = (code >= 0) & (value != 0)
+            first = np.searchsorted(self.term, term) - Term.COMBINATION
+            found.append(
+                (row[kept].astype(np.int32), (first + code[kept]).astype(np.int32), value[kept])
+            )
+        row, column, value = map(np.concatenate, zip(*found, strict=True))
+        rest = sparse.csr_array(
+            (value, (row, column)), (len(rows), len(self.term) - Term.COMBINATION)
+        )
+        return Design(np.stack(dense, axis=1, dtype=np.float32), rest, stage)

@@ -9,7 +9,7 @@ from scipy.special import expit
 from kt_core.arrays import Floats, Ints
 from kt_core.tracers.log import Log
 
-PER_QUESTION, PER_TAG_SET = 0.08, 0.05
+PER_QUESTION, PER_TAG_SET = 0.12, 0.05
 """Prior variances of the share by which the student's own terms count for more."""
 LEAST = 0.2
 

@@ -1,4 +1,4 @@
-"""The class terms: how easy each answer should be for a typical student, as a ridge regression."""
+"""How easy each answer should be for a typical student of its class, as a penalised regression."""
 
 from dataclasses import dataclass
 from operator import add
@@ -6,56 +6,58 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from kt_core.arrays import Floats, Ints, totals
-from kt_core.tracers.dynamic_irt.design import (
-    COMBINATION,
-    PER_CONCEPT,
-    SHARED,
-    Design,
-    cross_products,
-    weighted_sum,
-)
-from kt_core.tracers.log import Log
+from kt_core.tracers.dynamic_irt.design import Columns, Design, Term
+from kt_core.tracers.dynamic_irt.prior import QUESTION, VARIANCES, Prior
 
-QUESTION = 1.15
-"""The prior variance of a question's own easiness, in log-odds."""
+FITTED = [Term.COMBINATION, Term.CONCEPT, Term.CONCEPT_PRACTICE, Term.CONCEPT_FIRST_TRY, QUESTION]
+"""The kinds of term whose variance is estimated."""
 PRIOR_WEIGHT = 15.0
 """How many well-measured terms of a kind it takes to move their variance halfway from the prior."""
-KINDS = np.array([COMBINATION, *PER_CONCEPT, QUESTION])
+REWEIGHTINGS = 3
 
 
-class Sums(NamedTuple):
-    """All that the regression needs of some answers: `cross_products`, then Q'WQ and Q'W target."""
+class Curvature(NamedTuple):
+    """With X the design, Q the questions' indicators and W the answers' precisions."""
 
     square: sparse.csr_array
+    """X'WX"""
     mixed: sparse.csr_array
-    right: Floats
+    """Q'WX"""
     information: Floats
-    pull: Floats
-    sizes: tuple[int, ...]
-    """How many terms there are of each of the `KINDS`."""
+    """Q'WQ, which is diagonal"""
 
     @classmethod
-    def of(cls, design: Design, log: Log, variant: Ints, target: Floats, weight: Floats) -> Self:
-        square, mixed, right = cross_products(design, log.item, variant, target, weight)
-        columns, items = len(right), len(log.items)
+    def of(cls, design: Design, item: Ints, items: int, precision: Floats) -> Self:
+        dense, rest, rows = design.dense.astype(float), design.rest, len(item)
+        by_question = sparse.csc_array(
+            (precision, item, np.arange(rows + 1)), (items, rows)
+        ).tocsr()
+        weighted = rest.T.tocsr()
+        weighted.data *= precision[weighted.indices]
+        across = weighted @ dense
+        square = [[(dense.T * precision) @ dense, across.T], [across, weighted @ rest]]
+        mixed = [sparse.csr_array(by_question @ dense), by_question @ rest]
         return cls(
-            sparse.csr_array(square, shape=(columns, columns)),
-            sparse.csr_array(mixed, shape=(items, columns)),
-            right,
-            totals(log.item, weight, items),
-            totals(log.item, weight * target, items),
-            (design.sets, *[design.concepts] * len(PER_CONCEPT), items),
+            sparse.block_array(square, format="csr"),
+            sparse.hstack(mixed, format="csr"),
+            totals(item, precision, items),
         )
 
-    def plus(self, other: "Sums") -> "Sums":
-        return Sums._make([*map(add, self[:-1], other[:-1]), self.sizes])
+    def plus(self, other: "Curvature") -> "Curvature":
+        return Curvature._make(map(add, self, other))
+
+
+def weighted_targets(design: Design, item: Ints, items: int, weighted: Floats) -> Floats:
+    """X'Wt and then Q'Wt, given Wt."""
+    dense = np.einsum("ij,i", design.dense, weighted)
+    return np.concatenate([dense, weighted @ design.rest, totals(item, weighted, items)])
 
 
 @dataclass(frozen=True)
-class ClassTerms:
+class SharedTerms:
     coefficients: Floats
     """One for each column of the design."""
     questions: Floats
@@ -63,46 +65,54 @@ class ClassTerms:
     information: Floats
     """The precision that its answers give that."""
     variances: Floats
-    """Of each of the `KINDS` of term."""
+    """As `VARIANCES`."""
 
     @classmethod
-    def prior(cls, design: Design, items: int) -> Self:
-        columns = len(SHARED) + design.sets + len(PER_CONCEPT) * design.concepts
-        return cls(np.zeros(columns), np.zeros(items), np.zeros(items), KINDS)
+    def zero(cls, columns: Columns, items: int) -> Self:
+        return cls(np.zeros(len(columns.term)), np.zeros(items), np.zeros(items), VARIANCES)
 
     @property
     def question_variance(self) -> float:
-        return float(self.variances[-1])
+        return float(self.variances[QUESTION])
 
     def easiness(self, design: Design, item: Ints) -> Floats:
         """Per row. `item` is -1 for a question that the fit did not see."""
-        return weighted_sum(design, self.coefficients) + np.append(self.questions, 0)[item]
+        return design.times(self.coefficients) + np.append(self.questions, 0)[item]
 
-    def refitted(self, sums: Sums) -> Self:
-        """Weighted ridge regression on the easiness that each answer points to.
+    def posterior_variance(self, item: Ints) -> Floats:
+        """Of each of these questions' own easiness."""
+        return 1 / (np.append(self.information, 0) + 1 / self.question_variance)[item]
+
+    def refitted(self, curvature: Curvature, targets: Floats, prior: Prior) -> Self:
+        """Reweighted ridge regression on the easiness that each answer points to.
 
         An answer has one question, so the questions' terms are eliminated in closed form.
         """
-        square, mixed, right, information, pull, sizes = sums
-        columns, kind = len(right), np.repeat(np.arange(len(KINDS)), sizes)
-        prior = 1 / np.concatenate([SHARED, self.variances[kind]])
-        doubt = 1 / (information + prior[columns:])
-        left = square - mixed.T @ (sparse.diags_array(doubt) @ mixed)
-        hessian = left + sparse.diags_array(prior[:columns])
-        coefficients, _ = cg(
-            hessian,
-            right - mixed.T @ (doubt * pull),
-            x0=self.coefficients,
-            M=sparse.diags_array(1 / hessian.diagonal()),
-            rtol=1e-7,
-        )
-        questions = doubt * (pull - mixed @ coefficients)
+        square, mixed, information = curvature
+        right, question_right = np.split(targets, [square.shape[0]])
+        posterior = 1 / (information + 1 / self.question_variance)
+        coefficients, unmixed = self.coefficients, mixed.T.tocsr()
+        known = square.diagonal() - unmixed.power(2) @ posterior
+        right = right - unmixed @ (posterior * question_right)
+        for _ in range(REWEIGHTINGS):
+            penalty = prior.precision(self.variances, coefficients)
+            hessian = LinearOperator(
+                square.shape,
+                lambda x, both=square + penalty: both @ x - unmixed @ (posterior * (mixed @ x)),
+                dtype=float,
+            )
+            jacobi = sparse.diags_array(1 / (known + penalty.diagonal()))
+            coefficients, _ = cg(hessian, right, coefficients, M=jacobi, rtol=1e-4)
+        questions = posterior * (question_right - mixed @ coefficients)
 
         # MacKay's update: squared effects over the number of effects that the data determine.
-        known = np.concatenate([left.diagonal(), information])
-        squares, determined = (
-            np.bincount(kind, values[len(SHARED) :])
-            for values in (np.concatenate([coefficients, questions]) ** 2, known / (known + prior))
+        term = np.append(prior.columns.term, np.full(len(questions), QUESTION))
+        known = np.append(known, information) * self.variances[term]
+        squares = (
+            np.bincount(term, np.append(coefficients, questions) ** 2) + PRIOR_WEIGHT * VARIANCES
         )
-        variances = (squares + PRIOR_WEIGHT * KINDS) / (determined + PRIOR_WEIGHT)
+        variances = VARIANCES.copy()
+        variances[FITTED] = (squares / (np.bincount(term, known / (known + 1)) + PRIOR_WEIGHT))[
+            FITTED
+        ]
         return type(self)(coefficients, questions, information, variances)

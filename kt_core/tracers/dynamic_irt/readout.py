@@ -1,131 +1,180 @@
-"""From the filter's state to mastery: add the class level, let time pass, and keep it sensible.
+"""Mastery: the model's forecast of a student's score on a typical question in a later sitting.
 
-Mastery changes only in ways that a teacher would accept. The class's progress reaches a student
-only through an answer of their own, no answer moves its concept against itself, and time alone
-only lowers the estimate and widens its interval.
+It is the class's level plus the student's lasting terms, averaged over all that is unknown or will
+have changed by then. Overall and a topic are means of that forecast over their concepts.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 
 from kt_core.arrays import Floats, Ints
-from kt_core.tracers.dynamic_irt.filter import STAYS, Dynamics, Filtered, Questions, run_filter
-
-FADE = 0.0005
-"""The share of mastery lost for each day that a concept goes unchecked: 1.5% a month."""
-REACH = 4.0
-"""A score y can raise the log-odds by REACH × y / (1 - y) at most, and lower them likewise."""
-
-
-class Scale(NamedTuple):
-    """What puts a log's filtered states on the scale of mastery."""
-
-    stage: Ints
-    """Per link."""
-    first_stage: Ints
-    """Per concept."""
-    level: Floats
-    """Per stage."""
-    level_variance: Floats
-    day: Floats
-    """Per row, in whole days."""
-    steepness: float
-    """How much of a change in log-odds on one question shows in the mean over varied questions."""
+from kt_core.tracers.dynamic_irt.filter import (
+    INTERCEPT,
+    SLOPE,
+    VARIANCE,
+    Dynamics,
+    Filtered,
+    FilterInputs,
+    drifting_days,
+    probit_scale,
+    run_filter,
+)
+from kt_core.tracers.dynamic_irt.levels import MEAN, POSTERIOR_VARIANCE, SPREAD
 
 
-class Reading(NamedTuple):
-    """Log-odds of mastery, and their variances."""
+class Groups(NamedTuple):
+    """Group g is the mean over the concepts members[starts[g]:starts[g + 1]].
 
-    before: Floats
-    """Per link."""
-    after: Floats
-    after_variance: Floats
-    checked: Floats
-    """Students × concepts, after all the answers and with no time passed."""
-    checked_variance: Floats
-    now: Floats
-    """The same, aged to the day asked for."""
-    now_variance: Floats
+    A group with no members is Overall, where each concept counts by the student's work on it.
+    """
+
+    starts: Ints
+    members: Ints
+
+    @classmethod
+    def of(cls, members: Sequence[Sequence[int]]) -> Self:
+        flat = np.array([concept for group in members for concept in group], np.int64)
+        return cls(np.cumsum([0, *map(len, members)]), flat)
+
+    @classmethod
+    def of_concepts(cls, concepts: Iterable[int]) -> Self:
+        """A group for each, where concept 0 is Overall."""
+        return cls.of([[concept] if concept else [] for concept in concepts])
+
+
+class Student(NamedTuple):
+    """One student's lasting terms at some point of their record."""
+
+    general: Floats
+    """Its mean and variance."""
+    topics: Floats
+    concepts: Floats
+    evidence: Floats
+    """Per concept, in questions' worth."""
+    loading: Floats
+    """Per topic: room for `_forecast` to work in."""
 
 
 @njit(cache=True, nogil=True)
-def _faded(log_odds: float, days: float) -> float:
-    """The log-odds of mastery × exp(-FADE × days). Fading in two steps equals fading in one."""
-    if not days > 0:
-        return log_odds
-    return log_odds - math.log1p((1 + math.exp(log_odds)) * math.expm1(FADE * days))
+def _unknown_student(inputs: FilterInputs, dynamics: Dynamics) -> Student:
+    topics, concepts = np.zeros((inputs.topic.max() + 1, 3)), np.zeros((len(inputs.topic), 3))
+    topics[:, SLOPE] = concepts[:, SLOPE] = 1.0
+    topics[1:, VARIANCE], concepts[:, VARIANCE] = dynamics.topic, dynamics.lasting
+    general = np.array([0.0, dynamics.general])
+    return Student(general, topics, concepts, np.zeros(len(concepts)), np.zeros(len(topics)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def read_mastery(
-    questions: Questions,
-    score: Floats,
+@njit(cache=True, nogil=True, inline="always")
+def _advance(student: Student, inputs: FilterInputs, filtered: Filtered, row: int) -> None:
+    student.general[0], student.general[1] = filtered.general[row], filtered.general_variance[row]
+    end = inputs.link_starts[row + 1]
+    first = min(inputs.link_starts[row] + 1, end - 1)
+    for link in range(first, end):
+        k = inputs.link_concept[link]
+        student.evidence[k] += inputs.weight[row] / (end - first)
+        for field in range(3):
+            student.topics[inputs.topic[k], field] = filtered.topic[link, field]
+            student.concepts[k, field] = filtered.concept[link, field]
+
+
+@njit(cache=True, nogil=True, inline="always", error_model="numpy")
+def _forecast(
+    student: Student, topic_of: Ints, members: Ints, levels: Floats, pause: Floats, d: Dynamics
+) -> tuple[float, float]:
+    """The log-odds of the mean forecast over `members`, and their variance by the delta method.
+
+    `pause` holds the days since each concept's last answer, which add doubt and nothing else.
+    """
+    (general, general_var), topics, concepts, evidence, loading = student
+    total = score = on_general = variance = 0.0
+    by_evidence = len(members) == 0
+    for at in range(len(concepts) if by_evidence else len(members)):
+        k = at if by_evidence else members[at]
+        # The trace of weight on concept 0 stands in for a student with no work.
+        weight = evidence[k] + 1e-12 * (k == 0) if by_evidence else 1.0
+        if weight == 0:
+            continue
+        t, slope = topic_of[k], concepts[k, SLOPE]
+        mean = concepts[k, INTERCEPT] + slope * (topics[t, INTERCEPT] + topics[t, SLOPE] * general)
+        unknown = concepts[k, VARIANCE] + slope**2 * (
+            topics[t, VARIANCE] + topics[t, SLOPE] ** 2 * general_var
+        )
+        scale = float(probit_scale(unknown + levels[k, SPREAD] + d.form + d.passing + d.memory))
+        expected = 1 / (1 + math.exp(-scale * (levels[k, MEAN] + mean)))
+        gradient = weight * scale * expected * (1 - expected)
+        total, score = total + weight, score + weight * expected
+        on_general += gradient * slope * topics[t, SLOPE]
+        drift = 2 * d.per_day * drifting_days(pause[k])
+        variance += gradient**2 * (concepts[k, VARIANCE] + levels[k, POSTERIOR_VARIANCE] + drift)
+        variance += gradient * slope * (2 * loading[t] + gradient * slope) * topics[t, VARIANCE]
+        loading[t] += gradient * slope
+    loading[:] = 0.0
+    variance += on_general**2 * general_var
+    return math.log(score / (total - score)), variance * (total / (score * (total - score))) ** 2
+
+
+@njit(cache=True, nogil=True)
+def read_groups(
+    inputs: FilterInputs,
     filtered: Filtered,
-    scale: Scale,
+    groups: Groups,
+    levels: Floats,
+    pause: Floats,
     dynamics: Dynamics,
-    today: float,
-) -> Reading:
-    starts, link_starts, link_concept = questions[:3]
-    links, shape = len(link_concept), (len(starts) - 1, len(scale.first_stage))
-    out = Reading(
-        np.empty(links), np.empty(links), np.empty(links),
-        np.empty(shape), np.empty(shape), np.empty(shape), np.empty(shape),
-    )  # fmt: skip
-    steepness = scale.steepness
-    per_day = steepness**2 * (dynamics.general_per_day + dynamics.lasting_per_day)
-    # Per concept, the log-odds of mastery are intercept + loading × general attainment.
-    intercept, loading, variance, last_day = np.empty((4, shape[1]))
-    stage = scale.first_stage.copy()
+) -> Floats:
+    """2 × students × groups: the log-odds of mastery after all the answers, and their variance.
 
-    for student in range(shape[0]):
-        general, general_var = 0.0, dynamics.general
-        for k in range(shape[1]):
-            stage[k] = scale.first_stage[k]
-            intercept[k], loading[k], last_day[k] = scale.level[stage[k]], steepness, np.nan
-            own = dynamics.lasting + STAYS**2 * dynamics.recent + questions.concept_variance[k]
-            variance[k] = scale.level_variance[stage[k]] + steepness**2 * own
-
-        for row in range(starts[student], starts[student + 1]):
-            old_general = general
-            general, general_var = filtered.general[row], filtered.general_variance[row]
-            odds = score[row] / (1 - score[row])
-            for link in range(link_starts[row], link_starts[row + 1]):
-                k = link_concept[link]
-                before = _faded(
-                    intercept[k] + loading[k] * old_general, scale.day[row] - last_day[k]
-                )
-                stage[k] = max(stage[k], scale.stage[link])
-                loading[k] = steepness * filtered.loading[link]
-                after = scale.level[stage[k]] + steepness * filtered.intercept[link]
-                after += loading[k] * general
-                after = min(max(after, before - REACH / odds), before + REACH * odds)
-                intercept[k], last_day[k] = after - loading[k] * general, scale.day[row]
-                variance[k] = scale.level_variance[stage[k]]
-                variance[k] += steepness**2 * filtered.variance[link]
-                out.before[link], out.after[link] = before, after
-                out.after_variance[link] = variance[k] + loading[k] ** 2 * general_var
-
-        for k in range(shape[1]):
-            days = today - last_day[k] if today > last_day[k] else 0.0
-            out.checked[student, k] = intercept[k] + loading[k] * general
-            out.checked_variance[student, k] = variance[k] + loading[k] ** 2 * general_var
-            out.now[student, k] = _faded(out.checked[student, k], days)
-            out.now_variance[student, k] = out.checked_variance[student, k] + per_day * days
-    return out
+    `levels` and `pause` are by student and concept.
+    """
+    found = np.empty((2, len(levels), len(groups.starts) - 1))
+    for s in range(len(levels)):
+        student = _unknown_student(inputs, dynamics)
+        for row in range(inputs.starts[s], inputs.starts[s + 1]):
+            _advance(student, inputs, filtered, row)
+        for g in range(found.shape[2]):
+            members = groups.members[groups.starts[g] : groups.starts[g + 1]]
+            found[0, s, g], found[1, s, g] = _forecast(
+                student, inputs.topic, members, levels[s], pause[s], dynamics
+            )
+    return found
 
 
 @njit(cache=True, nogil=True)
 def read_variants(
-    questions: Questions, scores: Floats, scale: Scale, dynamics: Dynamics, today: float
+    inputs: FilterInputs, scores: Floats, group: Groups, levels: Floats, dynamics: Dynamics
 ) -> Floats:
-    """One student's log-odds of mastery, for each row of `scores` × each concept."""
-    now = np.empty((len(scores), len(scale.first_stage)))
+    """One student's log-odds of mastery of one group, for each row of `scores`."""
+    found, pause = np.empty(len(scores)), np.zeros(levels.shape[:2])
     for variant in range(len(scores)):
-        filtered = run_filter(questions, scores[variant], dynamics)
-        reading = read_mastery(questions, scores[variant], filtered, scale, dynamics, today)
-        for k in range(now.shape[1]):
-            now[variant, k] = reading.now[0, k]
-    return now
+        filtered = run_filter(inputs, scores[variant], dynamics)
+        found[variant] = read_groups(inputs, filtered, group, levels, pause, dynamics)[0, 0, 0]
+    return found
+
+
+@njit(cache=True, nogil=True)
+def read_steps(
+    inputs: FilterInputs, filtered: Filtered, levels: Floats, dynamics: Dynamics
+) -> Floats:
+    """2 × 2 × links: as `read_groups`, before and after each answer. `levels` is by link."""
+    link_starts, link_concept = inputs.link_starts, inputs.link_concept
+    found = np.empty((2, 2, len(link_concept)))
+    current, pause = np.empty((len(inputs.topic), 3)), np.zeros(len(inputs.topic))
+    for s in range(len(inputs.starts) - 1):
+        student = _unknown_student(inputs, dynamics)
+        for row in range(inputs.starts[s], inputs.starts[s + 1]):
+            for link in range(link_starts[row], link_starts[row + 1]):
+                for field in range(3):
+                    current[link_concept[link], field] = levels[link, field]
+            for after in range(2):
+                if after:
+                    _advance(student, inputs, filtered, row)
+                for link in range(link_starts[row], link_starts[row + 1]):
+                    members = link_concept[link : link + (link_concept[link] > 0)]
+                    found[after, 0, link], found[after, 1, link] = _forecast(
+                        student, inputs.topic, members, current, pause, dynamics
+                    )
+    return found

@@ -29,6 +29,8 @@ class Spacing(NamedTuple):
     days: Floats
     repeated: Flags
     """Per row: has the student met this question before?"""
+    previous: Ints
+    """The link of that last answer, or -1."""
 
 
 def spacing_of(log: Log) -> Spacing:
@@ -39,6 +41,7 @@ def spacing_of(log: Log) -> Spacing:
             log.link_concept,
             log.item,
             log.assessment,
+            log.sitting,
             log.day,
             len(log.concepts),
             len(log.items),
@@ -53,6 +56,7 @@ def _measure(
     link_concept: Ints,
     item: Ints,
     assessment: Ints,
+    sitting: Ints,
     day: Floats,
     concepts: int,
     items: int,
@@ -61,29 +65,27 @@ def _measure(
     practice, between = np.zeros(links, np.float32), np.zeros(links, np.float32)
     days = np.zeros(links, np.float32)
     moved_on, repeated = np.zeros(links, np.bool_), np.zeros(len(item), np.bool_)
+    previous = np.full(links, -1)
     last_link, last_row = np.full(concepts, -1), np.full(items, -1)
     last_sitting, last_clock = np.zeros(concepts), np.zeros(concepts)
     for student in range(len(starts) - 1):
-        first = starts[student]
-        sitting, clock, sitting_start = 0, 0.0, first
+        first, clock = starts[student], 0.0
         for row in range(first, starts[student + 1]):
             if row > first:
                 gap = day[row] - day[row - 1]
-                same_assessment = assessment[row] == assessment[row - 1]
                 if np.isnan(gap):
-                    gap = 0.0 if same_assessment else UNDATED_GAP
+                    gap = 0.0 if assessment[row] == assessment[row - 1] else UNDATED_GAP
                 clock += gap
-                resit = last_row[item[row]] >= sitting_start
-                if assessment[row] < 0 or not same_assessment or resit or gap >= 1:
-                    sitting, sitting_start = sitting + 1, row
             repeated[row] = last_row[item[row]] >= first
             last_row[item[row]] = row
             for link in range(link_starts[row], link_starts[row + 1]):
                 k = link_concept[link]
                 if last_link[k] >= link_starts[first]:
+                    previous[link] = last_link[k]
                     practice[link] = practice[last_link[k]] + 1
-                    moved_on[link] = sitting > last_sitting[k]
-                    between[link] = max(sitting - last_sitting[k] - 1, 0)
+                    moved_on[link] = sitting[row] > last_sitting[k]
+                    between[link] = max(sitting[row] - last_sitting[k] - 1, 0)
                     days[link] = clock - last_clock[k]
-                last_link[k], last_sitting[k], last_clock[k] = link, sitting, clock
-    return practice, moved_on, np.log1p(between), np.log1p(np.float32(24) * days), days, repeated
+                last_link[k], last_sitting[k], last_clock[k] = link, sitting[row], clock
+    log_hours = np.log1p(np.float32(24) * days)
+    return practice, moved_on, np.log1p(between), log_hours, days, repeated, previous

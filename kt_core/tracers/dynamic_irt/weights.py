@@ -13,11 +13,9 @@ from scipy import sparse
 
 from kt_core.arrays import Floats, Ints, totals
 from kt_core.tracers.log import Log
+from kt_core.tracers.own_marks import nominal_weights
 
 MOST = 12.0
-MOST_FROM_POINTS = 8.0
-POINTS_POWER = 0.6
-"""Points alone suggest a weight of points ** 0.6, since they are often just grade weights."""
 PRIOR_ANSWERS = 4.0
 """How many answers to a question it takes for their dispersion to count as much as the prior."""
 
@@ -41,9 +39,8 @@ class EvidenceWeights:
             self.by_concept.reindex(log.concepts).fillna(self.by_concept.iloc[0]).to_numpy()
         )
         prior = concept_noise[log.link_concept[log.link_starts[1:] - 1]]
-        several, given = log.points > 1, ~np.isnan(log.points)
-        prior[given] = 1
-        prior[several] = np.maximum(log.points[several] ** -POINTS_POWER, 1 / MOST_FROM_POINTS)
+        given = ~np.isnan(log.points)
+        prior[given] = 1 / nominal_weights(log.points[given])
         answers, noise = self.by_item.reindex(log.items, fill_value=0).to_numpy().T
         seen = (answers * noise)[log.item]
         return (answers + PRIOR_ANSWERS)[log.item] / (seen + PRIOR_ANSWERS * prior)
@@ -73,9 +70,11 @@ class Marking:
         middling = totals(log.item, log.score * (1 - log.score), items)
         return cls(log, np.bincount(log.item, minlength=items), middling, _grain(log), links)
 
-    def weights(self, coins: Floats) -> EvidenceWeights:
-        """`coins` is the sum of each question's expected p(1 - p)."""
-        noise = np.clip(1 - self.middling / np.where(self.answers > 0, coins, 1), self.grain, 1)
+    def weights(self, bernoulli_variances: Floats) -> EvidenceWeights:
+        """`bernoulli_variances` is the sum of each question's expected p(1 - p)."""
+        noise = np.clip(
+            1 - self.middling / np.where(self.answers > 0, bernoulli_variances, 1), self.grain, 1
+        )
         by_item = pd.DataFrame({"answers": self.answers, "noise": noise}, index=self.log.items)
         by_concept = pd.Series(self.links @ noise, self.log.concepts) / self.links.sum(axis=1)
         return EvidenceWeights(by_item, by_concept.dropna())

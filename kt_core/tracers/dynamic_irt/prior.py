@@ -1,0 +1,128 @@
+"""What is believed of the shared terms before any marks are seen.
+
+A paper's effect and a class's move from one stage to the next are mostly tiny and now and then
+large. Beyond a narrow Gaussian core, an effect x costs slope × log(1 + |x|) in log density. A move
+costs nearly as much as two papers, so one surprising paper is put down to the paper, and three in
+a row to the class.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kt_core.arrays import Flags, Floats, Ints
+from kt_core.tracers.dynamic_irt.design import Columns, Term
+from kt_core.tracers.dynamic_irt.stages import PLACE_BITS
+from kt_core.tracers.log import Log
+
+WIDE = 4.0
+QUESTION = len(Term)
+"""The position in `VARIANCES` of a question's own easiness, after those of every `Term`."""
+VARIANCES = np.array(
+    [
+        *(WIDE, 0.08, 0.4, 0.01, 0.005, 0.002, 0.15, 0.1),  # CONSTANT to TAGS
+        *(0.2, 0.25, 0.04, 0.15),  # COMBINATION to CONCEPT_FIRST_TRY
+        *(0.02, 0.02, 0.003, 0.06, 0.007),  # INTAKE to COURSE_MOVE
+        1.15,
+    ]
+)
+"""In log-odds."""
+PAPER_SLOPE, MOVE_SLOPE = 2.2, 3.8
+APART = 2.0
+"""The slopes are this many times steeper for what one class does apart from the others."""
+
+
+@dataclass(frozen=True)
+class Prior:
+    columns: Columns
+    differences: sparse.csr_array
+    """Takes from each coefficient what the prior expects of it: a stage's level becomes the move
+    to it, and a class's move or paper becomes its difference from the course's."""
+    breadth: Floats
+    """Per column: the concepts on its paper, or 1. A broad paper's luck averages out."""
+    questions: Ints
+    """Per stage: how many different ones were set."""
+    one_test: Flags
+    """Per stage: is it the only one of its series, and a test that the class sat together?"""
+    tested: Flags
+    """Per stage: is it such a test, or a named assessment? A series that opens with one has a level
+    of its own. Otherwise it starts near the course's other classes."""
+
+    @classmethod
+    def of(cls, columns: Columns, answers: pd.DataFrame) -> Self:
+        """`answers` holds the `census` of every part."""
+        # Classes were set the same work if the question that most of each answered is the same.
+        answers = answers.groupby(["stage", "paper", "item", "named"], as_index=False).sum()
+        answers = answers.sort_values(["size", "item"], ascending=False)
+        stages = answers.groupby("stage").agg(
+            questions=("item", "nunique"),
+            item=("item", "first"),
+            named=("named", "any"),
+        )
+        papers = (
+            answers[answers["paper"] >= 0]
+            .groupby("paper")
+            .agg(breadth=("stage", "nunique"), item=("item", "first"))
+        )
+        class_, concept = np.divmod(columns.series, len(columns.calendar.concepts))
+        tested = stages["named"].to_numpy() | (columns.calendar.in_step & columns.closing)
+        one_test = columns.opening & columns.closing & tested
+
+        paper, stage, course_paper, course_move = (
+            np.flatnonzero(columns.term == t) for t in Term if t >= Term.PAPER
+        )
+        course_paper = course_paper[_alike(columns.papers.to_numpy() >> PLACE_BITS, papers["item"])]
+        course_move = course_move[
+            _alike(class_, stages["item"] * len(columns.calendar.concepts) + concept)
+        ]
+        later, size = ~columns.opening, len(columns.term)
+        pairs = np.hstack(
+            [
+                [paper, course_paper],
+                [stage[later], stage[later] - 1],
+                [stage[later], course_move[later]],
+            ]
+        )
+        expected = sparse.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
+        breadth = np.ones(size)
+        breadth[paper] = breadth[course_paper] = papers["breadth"]
+        differences = sparse.eye_array(size, format="csr") - expected
+        return cls(
+            columns,
+            differences,
+            breadth,
+            stages["questions"].to_numpy(),
+            one_test,
+            tested,
+        )
+
+    def variances(self, by_term: Floats, coefficients: Floats) -> Floats:
+        """Of the `differences`, in the Gaussian that touches the prior at `coefficients`."""
+        term, slopes = self.columns.term, np.full(len(Term), np.inf)
+        slopes[Term.PAPER :] = np.outer([APART, 1], [PAPER_SLOPE, MOVE_SLOPE]).ravel()
+        usual = by_term[term]
+        usual[term == Term.INTAKE] = WIDE if self.tested.any() else by_term[Term.INTAKE]
+        usual[np.flatnonzero(term == Term.STAGE)[self.columns.opening & self.tested]] = WIDE
+        size = np.abs(self.differences @ coefficients)
+        return np.hypot(usual, size * (1 + size) / slopes[term]) / self.breadth
+
+    def precision(self, by_term: Floats, coefficients: Floats) -> sparse.csr_array:
+        """That Gaussian's precision matrix, over the coefficients themselves."""
+        weights = sparse.diags_array(1 / self.variances(by_term, coefficients))
+        return (self.differences.T @ weights @ self.differences).tocsr()
+
+
+def census(log: Log, columns: Columns, stage: Ints) -> pd.DataFrame:
+    """The number of answers to each `item`, by `stage`, `paper` and whether that is `named`."""
+    links = np.flatnonzero(log.link_share)
+    per_row = {"paper": columns.paper_of(log), "item": log.item, "named": log.assessment >= 0}
+    answers = pd.DataFrame(per_row).take(log.link_row[links]).assign(stage=stage[links])
+    return answers.groupby([*answers], sort=False, as_index=False).size()
+
+
+def _alike(class_: Ints, work: pd.Series) -> Ints:
+    """A number for each kind of work, and for each further time that a class was set it."""
+    return work.groupby([work, work.groupby([class_, work]).cumcount()]).ngroup().to_numpy()
