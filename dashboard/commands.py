@@ -105,8 +105,14 @@ def _mastery(paths: list[Path], options: Namespace, say: files.Say, **more: str)
     tracer, bar, as_of = _settings(options)
     answers = files.answers_in(paths, options, say, compact=True)
     known = _known(answers, as_of)
-    judged = judge(tracer.fit(known).standing(answers, as_of), bar)
-    table = (judged if options.overall else without_overall(judged))[[*MASTERY_COLUMNS, "verdict"]]
+    if not options.topics:
+        judged = judge(tracer.fit(known).standing(answers, as_of), bar)
+        table = judged if options.overall else without_overall(judged)
+        table = table[[*MASTERY_COLUMNS, "verdict"]]
+    elif "topics" in answers:
+        table = tracer.fit(known).topic_mastery(answers, as_of)
+    else:
+        raise ValueError("--topics needs both a Topic and a Skill row or column in the file.")
     table = table.assign(name=table["student"].map(display_names(answers)), **more).round(6)
     return _with_groups(table, answers, known, options.only)
 

@@ -285,6 +285,14 @@ def test_the_commands_keep_classes_apart_across_files(term, run):
         run("trace", *term, "--class", "9Z")
 
 
+def test_trace_gives_topics_where_the_file_has_them(term, run):
+    table = run("trace", term[1], "--topics")
+    assert list(table) == ["student", "topic", "mastery", "low", "high", "answers", "name", "class"]
+    assert (len(table), set(table["topic"])) == (10, {"Ratio", "Number"})
+    with pytest.raises(SystemExit, match="both a Topic and a Skill"):
+        run("trace", term[0], "--topics")
+
+
 def test_a_quiz_for_the_whole_year_finds_each_students_class():
     quiz = read("Name,Quiz\nKai Ali,1\nLi Chen,0\nSomeone New,1\nAnother One,1")
     answers, _ = combine([quiz, read_gradebook(workbook(DEPARTMENT))])
@@ -323,7 +331,9 @@ def test_report_makes_a_plan_for_each_class(term, run, tmp_path):
 
 def test_report_shows_the_mastery_that_trace_gives(term, run, tmp_path):
     run("report", *term, "--out", tmp_path / "plan.html", "--workbook", tmp_path / "m.xlsx")
-    shown = pd.read_excel(tmp_path / "m-9B.xlsx", "Details", dtype={"student": "str"})
+    shown = pd.read_excel(
+        tmp_path / "m-9B.xlsx", "Details", dtype={"student": "str"}, engine="openpyxl"
+    )
     both = shown.merge(run("trace", *term), on=["student", "concept"])
     assert len(both) == 6
     assert both["mastery_x"].tolist() == pytest.approx(both["mastery_y"].astype(float), abs=1e-4)
