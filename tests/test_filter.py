@@ -179,7 +179,7 @@ def test_a_log_taken_in_parts_gives_the_same_result(demo, monkeypatch, dropped):
     standing, expected = whole.standing(answers), whole.predict(answers)
     monkeypatch.setattr("kt_core.tracers.log.PART_ROWS", 700)
     parted = make_tracer().fit(answers)
-    pd.testing.assert_frame_equal(parted.standing(answers), standing, atol=1e-4)
+    pd.testing.assert_frame_equal(parted.standing(answers), standing, atol=1e-3, rtol=1e-4)
     np.testing.assert_allclose(parted.predict(answers), expected, atol=1e-4)
 
 

@@ -29,7 +29,9 @@ def by_hand(rows):
         recent["weight"].sum(),
         *total(wider),
         *total(run),
-        np.mean(shares or 0),
+        np.average(shares, weights=run.groupby("sitting")["weight"].sum().clip(upper=4.75))
+        if shares
+        else 0,
     ]
 
 

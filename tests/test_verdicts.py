@@ -240,7 +240,8 @@ def test_a_thin_concept_that_the_class_fails_is_retaught():
 
 
 def test_groups_send_nobody_to_relearn_what_they_got_right_nor_the_weak_to_extension_work():
-    judged = surveyed(scoring(thin_class(), Angles=1.0))[0]
+    answers = scoring(thin_class(), Angles=1.0)
+    judged = surveyed(answers.assign(score=answers["score"] * (answers["student"] != "s01")))[0]
     seats = by_need(judged, 4, BAR)["concept"]
     weak = judged.query("concept == 'Overall' and verdict == 'weak'")["student"]
     assert seats["s00"] == EXTENSION
@@ -272,7 +273,13 @@ def reasons(answers):
 
 
 def test_both_parts_are_shown_when_the_class_falls_and_the_student_does_well():
-    answers = scoring(quizzes([0.8, 0.8, 0.3]), Fractions=[1, 0, 1, 0, 1] * 2 + [1] * 5)
+    falling = [
+        quizzes([0.8, 0.8, 0.3]),
+        *(quizzes([0.6] * 3, concept=c) for c in ("Area", "Ratio")),
+    ]
+    answers = pd.concat(falling).sort_values("time", kind="stable", ignore_index=True)
+    answers["assessment"] = answers["assessment"].str[-6:]
+    answers = scoring(answers, Fractions=[1, 0, 1, 0, 1] * 2 + [1] * 5)
     said = reasons(answers)
     assert "the class’s marks moved the estimate down" in said
     assert "but Ann’s own, 5 of 5 right, moved it up" in said

@@ -1,8 +1,8 @@
 """The log-odds that a typical student of a class would get a typical question on a concept right.
 
 It is the fitted easiness of a stage's answers without what belongs to those answers alone: their
-questions, their paper, and first tries. A single test cannot tell those from the class's level, so
-until there is more, its questions count as the typical ones.
+questions, their paper, and first tries. A first test cannot tell those from the class's level, so
+at that stage its questions count as the typical ones.
 """
 
 from dataclasses import dataclass
@@ -59,11 +59,12 @@ class ClassLevels:
         information, questions = so_far.groupby(columns.series).cumsum().to_numpy().T
         sampling = 1 / information + terms.question_variance / questions
         new = terms.variances[Term.CONCEPT]
+        first_test = columns.opening & (prior.tested | columns.calendar.in_step)
         levels = np.column_stack(
             [
-                np.where(prior.one_test, fitted, lasting),
+                np.where(first_test, fitted, lasting),
                 1 / (1 / sampling + 1 / (new + WIDE * prior.tested)),
-                np.where(prior.one_test, square - fitted**2, terms.question_variance),
+                np.where(first_test, square - fitted**2, terms.question_variance),
             ]
         )
         latest = pd.DataFrame(levels[columns.closing], columns.series[columns.closing] % concepts)

@@ -1,9 +1,9 @@
 """What is believed of the shared terms before any marks are seen.
 
-A paper's effect and a class's move from one stage to the next are mostly tiny and now and then
-large. Beyond a narrow Gaussian core, an effect x costs slope × log(1 + |x|) in log density. A move
-costs nearly as much as two papers, so one surprising paper is put down to the paper, and three in
-a row to the class.
+A paper's effect and a class's move from one stage to the next have hyperbolic priors, whose
+logarithm is quadratic near 0 and straight further out. A large move costs more than one paper and
+less than two, so one surprising paper is put down to the paper, and a run of them to the class.
+Heavier tails would follow more closely, but could give the fit two optima to jump between.
 """
 
 from dataclasses import dataclass
@@ -30,8 +30,9 @@ VARIANCES = np.array(
     ]
 )
 """In log-odds."""
-PAPER_SLOPE, MOVE_SLOPE = 2.2, 3.8
-APART = 2.0
+PAPER_SLOPE, MOVE_SLOPE = 1.6, 2.5
+"""The fall in log density for each further unit of log-odds, far from 0."""
+APART = 3.0
 """The slopes are this many times steeper for what one class does apart from the others."""
 
 
@@ -45,11 +46,9 @@ class Prior:
     """Per column: the concepts on its paper, or 1. A broad paper's luck averages out."""
     questions: Ints
     """Per stage: how many different ones were set."""
-    one_test: Flags
-    """Per stage: is it the only one of its series, and a test that the class sat together?"""
     tested: Flags
-    """Per stage: is it such a test, or a named assessment? A series that opens with one has a level
-    of its own. Otherwise it starts near the course's other classes."""
+    """Per stage: is it a named assessment, or the last work of a class that keeps in step? A series
+    that opens with one has a level of its own. Otherwise it starts near the other classes'."""
 
     @classmethod
     def of(cls, columns: Columns, answers: pd.DataFrame) -> Self:
@@ -69,7 +68,6 @@ class Prior:
         )
         class_, concept = np.divmod(columns.series, len(columns.calendar.concepts))
         tested = stages["named"].to_numpy() | (columns.calendar.in_step & columns.closing)
-        one_test = columns.opening & columns.closing & tested
 
         paper, stage, course_paper, course_move = (
             np.flatnonzero(columns.term == t) for t in Term if t >= Term.PAPER
@@ -95,7 +93,6 @@ class Prior:
             differences,
             breadth,
             stages["questions"].to_numpy(),
-            one_test,
             tested,
         )
 
@@ -106,8 +103,7 @@ class Prior:
         usual = by_term[term]
         usual[term == Term.INTAKE] = WIDE if self.tested.any() else by_term[Term.INTAKE]
         usual[np.flatnonzero(term == Term.STAGE)[self.columns.opening & self.tested]] = WIDE
-        size = np.abs(self.differences @ coefficients)
-        return np.hypot(usual, size * (1 + size) / slopes[term]) / self.breadth
+        return np.hypot(usual, self.differences @ coefficients / slopes[term]) / self.breadth
 
     def precision(self, by_term: Floats, coefficients: Floats) -> sparse.csr_array:
         """That Gaussian's precision matrix, over the coefficients themselves."""
