@@ -35,9 +35,9 @@ def load(folder: Path, kind: str, data_set: str, *, validation: bool = False) ->
     return data.assign(part=np.where(held_out, "test", "fit"))
 
 
-def test_rows(data: pd.DataFrame, model: str) -> pd.DataFrame:
+def test_rows(data: pd.DataFrame, model: str, together: bool = True) -> pd.DataFrame:
     data = data.copy()
-    for _, answers in data.groupby(data.get("class", np.zeros(len(data)))):
+    for _, answers in data.groupby(np.zeros(len(data)) if together else "class"):
         tracer = make_tracer(model).fit(answers[answers["part"] == "fit"])
         data.loc[answers.index, "expected"] = tracer.predict(answers)
     return data[data["part"] == "test"]
@@ -53,9 +53,9 @@ def calibration_error(rows: pd.DataFrame) -> float:
     return (rows["expected"] - rows["score"]).groupby(bins).sum().abs().sum() / len(rows)
 
 
-def on_classes(folder: Path, model: str, validation: bool) -> dict[str, float]:
+def on_classes(folder: Path, model: str, validation: bool, together: bool) -> dict[str, float]:
     scored = {
-        name: test_rows(load(folder, "classes", name, validation=validation), model)
+        name: test_rows(load(folder, "classes", name, validation=validation), model, together)
         for name in (*BY_AUC, BY_RMSE)
     }
     marks = scored.pop(BY_RMSE)
@@ -79,6 +79,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="the folder that holds classes/ and splits/")
     parser.add_argument("models", nargs="*", default=list(TRACERS), help="default: all")
     parser.add_argument("--school", metavar="SET", help="assist09, statics or assist15")
+    parser.add_argument("--together", action="store_true", help="one fit for a file's classes")
     parser.add_argument("--validation", action="store_true", help="never read the test rows")
     given = parser.parse_intermixed_args()
     for name in given.models:
@@ -86,7 +87,7 @@ if __name__ == "__main__":
         figures = (
             on_school(given.folder, given.school, name, given.validation)
             if given.school
-            else on_classes(given.folder, name, given.validation)
+            else on_classes(given.folder, name, given.validation, given.together)
         )
         found = ", ".join(f"{key} {value:.4f}" for key, value in figures.items())
         print(f"{name}: {found} ({time.perf_counter() - start:.0f} s)", flush=True)

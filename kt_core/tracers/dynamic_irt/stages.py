@@ -62,7 +62,7 @@ class Calendar:
             np.where(concept < 0, -1, class_ * len(self.concepts) + concept) << PLACE_BITS | place
         )
 
-    def place_of(self, day: Floats) -> Ints:
+    def place_of(self, day: Floats | float) -> Ints:
         """The place of each day. Without dates to go by, it is the latest."""
         place = np.floor(day) + LATEST // 2 if self.by_day else np.nan
         return np.nan_to_num(place, nan=LATEST).astype(np.int64)
