@@ -199,8 +199,8 @@ def test_correcting_merging_and_erasing():
     click(app, "Erase the student")
     assert answers()["name"].tolist() == ["Bo Fox"]
     assert "matches someone you erased" in words(send(app, ("again.csv", text)))
-    labelled(go(app, "records").checkbox, "I want to erase this class").check().run()
-    click(app, "Erase the class")
+    labelled(go(app, "records").checkbox, "I want to delete this class").check().run()
+    click(app, "Delete the class")
     assert not Store().classes()
 
 

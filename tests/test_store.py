@@ -211,12 +211,35 @@ def test_erasing_one_of_two_namesakes_leaves_the_other_alone():
     assert marks_of(Store().load(class_id).answers()) == before
 
 
-def test_an_erased_class_leaves_no_trace():
+def test_a_deleted_class_leaves_no_trace_and_erases_nobody():
     kept = upload(read("Name,Quiz\nSomeone Else,1"), "8C")
-    Store().erase_class(upload(CANVAS, "Seventh"))
+    Store().delete_class(upload(CANVAS, "Seventh"))
     assert not any(trace in everything_on_disk() for trace in (b"notreal", b"seventh", b"decimals"))
     assert [info.id for info in Store().classes()] == [kept]
-    assert Store().load(upload(CANVAS)).students.empty
+    assert_same(Store().load(upload(CANVAS)), merged(CANVAS).records)
+
+
+def test_a_deleted_class_is_restored_without_the_student_who_was_erased():
+    class_id = upload(CANVAS)
+    backup = Store().backup(Store().classes()[0])
+    Store().erase_student(class_id, 1)
+    names = Store().load(class_id).names.tolist()
+    Store().delete_class(class_id)
+    restored, left_out = Store().restore(backup)
+    assert (Store().load(restored).names.tolist(), left_out) == (names, 1)
+
+
+@pytest.mark.parametrize("target", ["8C", "7B"])
+def test_neither_a_namesake_nor_an_undone_return_ends_an_erasure(target):
+    class_id = upload(read("Name,Quiz\nAnn Lee,1\nBo Roy,1"))
+    Store().erase_student(class_id, 1)
+    admitted = upload(read("Name,Oral\nAnn Lee,1"), target, welcome_back=[0])
+    upload(read("Name,Essay\nAnn Lee,1"), target)
+    assert (Store().load(admitted).answers()["name"] == "Ann Lee").sum() == 2
+    for _ in range(2 * (target == "7B")):
+        Store().undo(Store().classes()[0])
+    upload(read("Name,Test\nAnn Lee,1\nBo Roy,0"))
+    assert Store().load(class_id).names.tolist() == ["Bo Roy"]
 
 
 def test_a_students_export_has_their_marks_and_nobody_elses():

@@ -118,13 +118,17 @@ def whole_class(info: ClassInfo) -> None:
     download("Back up this class", lambda: store.backup(info), file_name)
     st.caption("A backup holds names and marks, unencrypted. Restore it on the Upload page.")
     st.text(f"Your classes are kept in {store.path}")
-    with st.expander("Erase this class"):
-        st.caption(WHAT_STAYS)
-        sure = st.checkbox("I want to erase this class", key=f"erase {info.id}")
-        if st.button("Erase the class", disabled=not sure, key=f"erasing {info.id}"):
+    with st.expander("Delete this class"):
+        st.caption(
+            "This cannot be undone, and nothing of the class stays. Its students can be uploaded "
+            "again; to keep one out of later uploads, erase them first. Backups and files that you "
+            "have saved elsewhere are yours to delete."
+        )
+        sure = st.checkbox("I want to delete this class", key=f"delete {info.id}")
+        if st.button("Delete the class", disabled=not sure, key=f"deleting {info.id}"):
             with session.forgetting():
-                store.erase_class(info.id)
-            session.done("The class has been erased.", "upload")
+                store.delete_class(info.id)
+            session.done("The class has been deleted.", "upload")
 
 
 def _ask_about_mentions(info: ClassInfo, records: Records, student: int) -> list[str]:

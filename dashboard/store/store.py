@@ -73,15 +73,7 @@ class Store:
                 _find(db, target) if isinstance(target, int) else _made(db, target, simulated)
             )
             old = revisions.load(db, class_id)
-            new = edit(old)
-            revisions.save(db, class_id, old, new, description)
-            # A student who has been let back in is no longer erased.
-            if (erased := _erased(db)).hashes and not simulated:
-                joined = (
-                    a for s, a in aliases_by_student(new).items() if s not in old.students.index
-                )
-                hashes = ([text] for aliases in joined for text in erased.hashes_of(aliases))
-                db.executemany("DELETE FROM erased WHERE hash = ?", hashes)
+            revisions.save(db, class_id, old, edit(old), description)
             return class_id
 
     def amend(self, class_id: int, description: str, edit: Callable[[Records], Records]) -> bool:
@@ -152,10 +144,9 @@ class Store:
             revisions.forget_history(db, class_id, "Erased a student")
             db.execute("DELETE FROM fitted WHERE class = ?", [class_id])
 
-    def erase_class(self, class_id: int) -> None:
+    def delete_class(self, class_id: int) -> None:
+        """Nothing of it stays. Its students are not erased, and may well be in next year's."""
         with self._erasing() as db:
-            roll = revisions.load(db, class_id, ROLL)
-            _remember(db, class_id, erase(roll, roll.students.index, _erased(db), ())[1])
             db.execute("DELETE FROM classes WHERE id = ?", [class_id])
 
     def backup(self, info: ClassInfo) -> bytes:
@@ -246,7 +237,7 @@ def _classes(db: sqlite3.Connection) -> list[ClassInfo]:
 
 def _find(db: sqlite3.Connection, class_id: int) -> int:
     if not db.execute("SELECT 1 FROM classes WHERE id = ?", [class_id]).fetchone():
-        raise StoreError("This class has been erased in another window.")
+        raise StoreError("This class has been deleted in another window.")
     return class_id
 
 
@@ -266,6 +257,7 @@ def _erased(db: sqlite3.Connection) -> Erased:
 
 
 def _remember(db: sqlite3.Connection, class_id: int, erased: Erased) -> None:
+    """For good: letting someone in later is that class's business, and may be a namesake."""
     if db.execute("SELECT 1 FROM classes WHERE id = ? AND NOT simulated", [class_id]).fetchone():
         db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", zip(erased.hashes))
 
