@@ -4,20 +4,19 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.forms import tags
+from kt_core.records.naming import nameless_suggestions
 from kt_core.wording import count
 
 _, classroom = session.editable()
-records, suggested = classroom.records, classroom.suggested_tags
+records = classroom.records
+suggested = nameless_suggestions(records, classroom.suggested_tags)
+filled = (suggested["concepts"] != "").sum()
 
 st.header("What each question tests", anchor=False)
 tagged = (records.questions["concepts"] != "").sum()
 st.write(
     f"{tagged:,} of {count(len(records.questions), 'question')} tagged. "
-    + (
-        f"Suggestions are filled in for {len(suggested):,}; they count once you save. "
-        if len(suggested)
-        else ""
-    )
+    + (f"Suggestions are filled in for {filled:,}; they count once you save. " if filled else "")
     + "Put a semicolon between several concepts."
 )
 tags.table(records, suggested)

@@ -117,3 +117,9 @@ def test_slips_and_all_classes_keep_the_curriculums_names(projector):
     assert "<bdi>Long division</bdi>" in slips
     assert "<bdi>Orbit</bdi>" in slips
     assert slips.count("Olivia") == (not projector)
+
+
+def test_a_students_name_is_not_suggested_as_a_concept():
+    class_id = stored("Name,Zebulon resit,Fractions quiz\nZebulon Quux,1,1\nAnn Lee,0,1")
+    click(start("tags"), "Save tags")
+    assert Store().load(class_id).questions["concepts"].tolist() == ["", "Fractions"]
