@@ -151,7 +151,7 @@ def looks_in_xlsx():
     for row, cells in enumerate(LOOKS, 1):
         for column, value in enumerate(cells, 1):
             cell = book.active.cell(row, column, share(value) or value)
-            cell.number_format = "0.000%" if share(value) else '0.00"%"'
+            cell.number_format = "0.000%" if share(value) else "0.00_%"
     book.active.column_dimensions["C"].hidden = book.active.row_dimensions[4].hidden = True
     return book
 

@@ -29,7 +29,8 @@ Cell = tuple[int, int]
 class Looks:
     """How a workbook shows a sheet, beyond the values in its cells."""
 
-    percent: list[Cell] = field(default_factory=list)
+    percent: dict[Cell, int] = field(default_factory=dict)
+    """The cells shown with a %, and what each number is multiplied by first."""
     unsaved: list[Cell] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)

@@ -54,5 +54,5 @@ def _is_one_child(key: str, name: str, other: str, renumbered: bool) -> bool:
     ):
         return False
     if name and other:
-        return could_be_one(name, other)
+        return could_be_one(name, other, key)
     return not renumbered or bool(re.search(r"@|[1-9]\d{5}", key))

@@ -19,11 +19,15 @@ SUMMARY = word_pattern(
 )
 SUMMARY_ROW = word_pattern(
     r"(max|min|minimum|highest|lowest)( (mark|score))?|facility( index)?|count|mode|range|"
-    r"weight(ing)?|(std?|standard) ?dev(iation)?|(%|percent|percentage|number) .+"
+    r"weight(ing)?|(std?|standard) ?dev(iation)?|(%|percent|percentage|number|no of|national) .+|"
+    r"national|pass(ing)? (marks?|score|rate|%)|threshold|target|difficulty|discrimination|ao|"
+    r"assessment objective|dok|calculator|(question )?type|category|unit"
 )
+"""Rows that say something of each column which is not kept."""
+ALSO_A_TOPIC = word_pattern(r"(.+ )?(mean|median|average|sum)|percent|percentage")
 ADDS_UP = word_pattern(r".*\b(total|sum|mean|average|avg)\b.*")
 ATTENDANCE = word_pattern(
-    r"(roll call |class |lecture |\w+ \d+ )?(attendance|anwesenheit|asistencia)"
+    r"(roll call |class |lecture |\w+ \d+ )?(attendance|att|anwesenheit|asistencia)"
     r"( (%|rate|score|points|marks?|grade|\d+))*"
 )
 CLASSES = tuple(
@@ -31,7 +35,7 @@ CLASSES = tuple(
         word_pattern,
         (
             r"(quiz )?class( (name|code|id))?|teaching group|klasse|"
-            r"clas+e|班级|班級|クラス|반|класс",
+            r"clas+e|班级|班級|組|kelas|クラス|반|класс",
             r"(maths? |english |science )?set",
             r"(class )?period",
             r"sections?( ?names?)?",
@@ -41,16 +45,19 @@ CLASSES = tuple(
 """Where a sheet has several of these, the first gives the class."""
 ABOUT_THE_STUDENT = word_pattern(
     r"(ks ?\d|cat ?4|prior|previous|last year)( .+)?|"
-    r"(?!problem)(\w+ )?(group|set|band|stream|tier|teacher|tutor|instructor|language|age|school)|"
+    r"(\w+ )?(group|stream|tier|teacher|tutor|instructor|school)|(ability |maths? )?(set|band)|"
+    r"(home |first |native )?language|(reading |spelling |student |pupil )?age( in)?( years)?|"
     r"form|reg|year( level)?|grade level|cohort|gender|sex|house|homeroom|room|campus|recitation|"
     r"(\w+ )?(target|predicted)( grade)?|target \w+|(sen|send|eal|ell|esl|iep|pp|fsm|lac)( \w+)?|"
-    r"504|pupil premium|disadvantaged|funding|ethnicity|gifted|class no|性别|性別"
+    r"504|pupil premium|disadvantaged|funding|ethnicity|gifted|class no|性别|性別|"
+    r"edad|alter|week|unit|lesson|module|chapter|term"
 )
 COUNTER = word_pattern(
-    r"(scored )?pass|roll|"
+    r"(scored )?pass|roll|place|rang|(class |overall )?position|(\w+s )?present|"
+    r"(.+ )?time (in )?(s|ms|min)|"
     r"(.+ )?(attempts|tries|count|seconds|secs?|minutes|mins|hours|duration|views|clicks|logins|"
     r"hints|lates?|lateness|tardies|missed|missing|taken|spent|submitted|submissions|completed|"
-    r"completion|progress|watched|answered|rank|position|absences|absent|present|days|merits|"
+    r"completion|progress|watched|answered|rank|absences|absent|days|merits|"
     r"detentions|streak|incorrect|wrong|unattempted|not attempted|skipped|durchlauf)( (%|s|ms|"
     r"min))?|(number|no|num|nr) of .+|(#|n) .+|(.+ )?attempt( (number|no|#))?|.+\d time|(correct|"
     r"incorrect|wrong|right) answers|(house|behaviou?r|merit) points|((s|sl|sr|serial|row|card|"
@@ -58,8 +65,8 @@ COUNTER = word_pattern(
     r"seat|序号|序號|座号|座號|番号|번호|名次|排名"
 )
 REMARK = word_pattern(
-    r"(.+ )?(comments?|notes?|remarks?|feedback|status|date|id|code|phone|mobile|dob|birth|weight)"
-    r"( \d+)?|(comments?|feedback|ticked) .+|备注"
+    r"(.+ )?(comments?|notes?|remarks?|feedback|status|date|id|code|phone|mobile|dob|weight)"
+    r"( \d+)?|(.+ )?birth(day)?|(comments?|feedback|ticked) .+|备注"
 )
 _WORK = (
     r"quiz(zes)?|(pre|post|re)?tests?|exams?|examination|assessment|assignment|homework|hw|"
@@ -79,7 +86,8 @@ SUBJECT = word_pattern(
     r"speaking|comprehension|phonics|arithmetic|addition|subtraction|multiplication|division|"
     r"fractions?|decimals?|percentages|ratios?|proportion|algebra|equations|indices|sequences|"
     r"graphs|geometry|angles|shapes?|area|volume|measures?|measurement|trigonometry|probability|"
-    r"statistics|calculus|place value|forces|energy|waves|electricity|cells)( (part )?\d+)?|语文|"
+    r"statistics|calculus|place value|forces|energy|waves|electricity|cells)"
+    r"( (part )?\d+| (to|and|of|as) .+)?|(%|percent|percentage) of an? .+|语文|"
     r"數學|数学|英语|英語|国語|物理|化学|生物|历史|地理|국어|수학|영어|과학|математика"
 )
 GRADE = word_pattern(

@@ -57,7 +57,7 @@ def _work(sheet: Evidence, column: Column, roles: dict[int, Role | None]) -> Wor
         texts.pop(Role.KEY, None)
         sources.pop(Role.KEY, None)
     in_percent = column.role == Role.PERCENT or (
-        sheet.is_markbook and role_of(title) == Role.PERCENT
+        sheet.is_markbook and role_of(title) == Role.PERCENT and sheet.is_titled_total(at)
     )
     scale = work.scale or ((100 if sheet.values[at].highest > 1.5 else 1) if in_percent else None)
     return replace(work, texts=texts, sources=sources, scale=scale)

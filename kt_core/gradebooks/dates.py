@@ -191,7 +191,8 @@ def _is_day_first(texts: pd.Series, option: bool | None, where: Place) -> bool:
 
 def _parse(text: str, day_first: bool) -> datetime | None:
     if re.fullmatch(SPREADSHEET_DAY, text):
-        return (pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("s")
+        day = (pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("s")
+        return day if day.year in YEARS else None
     text = re.sub(r"[^\W\d]+", _in_english, text)
     day_first = day_first and not re.match(YEAR_FIRST, text) and bool(re.search(YEAR_LAST, text))
     try:

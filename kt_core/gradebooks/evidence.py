@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from functools import cached_property
+from math import isclose
 
 from kt_core.gradebooks import clues
 from kt_core.gradebooks.exports import exported_work
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, Role, label_words, role_of
-from kt_core.gradebooks.markbook import is_named_total, markbook_work
+from kt_core.gradebooks.markbook import is_named_total, markbook_work, stated_maximum
 from kt_core.gradebooks.marks import parse_mark
 from kt_core.gradebooks.options import Options, placed_name
 from kt_core.gradebooks.rows import Rows
@@ -65,7 +66,7 @@ class Evidence:
         """In the file, or from the caller."""
         work = self.works[at]
         return (
-            bool(re.search(r"\d", work.texts.get(Role.POINTS, "")))
+            stated_maximum(work) >= 0
             or Role.POINTS in work.sources
             or not self._given.isdisjoint((work.heading, work.texts[Role.ITEM]))
         )
@@ -78,9 +79,9 @@ class Evidence:
             is_question = clues.names_a_question(work.heading) or work.heading.endswith("?")
             if self.values[at].mostly_numbers:
                 return is_question and parse_mark(key).mark >= 0
-            return is_question or (
-                bool(re.fullmatch(LETTERED_KEY, key)) and not is_named_total(work)
-            )
+            was_chosen = key in self.values[at].words and not self.says_otherwise(at)
+            is_option = re.fullmatch(LETTERED_KEY, key) or was_chosen
+            return is_question or (bool(is_option) and not is_named_total(work))
         return Role.KEY in work.sources and clues.facet_of(work.heading).role == Role.RESPONSE
 
     def says_otherwise(self, at: int) -> bool:
@@ -128,17 +129,26 @@ class Evidence:
         """The columns of numbers that are not plainly something else."""
         return [
             at
-            for at, work in self.works.items()
+            for at in self.works
             if at not in self.companions
             and self.values[at].mostly_numbers
-            and (work.has(Role.CONCEPTS) or not is_named_total(work) or self.is_one_of_many(at))
+            and not self.is_titled_total(at)
             and (self.has_maximum(at) or not self.says_otherwise(at))
         ]
 
-    def is_one_of_many(self, at: int) -> bool:
-        """Score, Max, Score, Max: such a title does not mean the total."""
-        is_score = not clues.SUMMARY.fullmatch(self.words[at])
-        return is_score and self.repeats[self.titles[at].casefold()] > 1 and self.has_maximum(at)
+    def is_titled_total(self, at: int) -> bool:
+        """Its title is that of a total, and nothing that the file states says otherwise."""
+        work, values = self.works[at], self.values[at]
+        if not is_named_total(work) or work.has(Role.CONCEPTS):
+            return False
+        if not self.has_maximum(at):
+            return True
+        if clues.ALSO_A_TOPIC.fullmatch(label_words(work.texts[Role.ITEM])):
+            maximum = stated_maximum(work)
+            return maximum == 100 or values.has_percentages or values.highest > maximum
+        # In Score, Max, Score, Max, no score is the total.
+        is_repeated = self.repeats[self.titles[at].casefold()] > 1
+        return not is_repeated or bool(clues.SUMMARY.fullmatch(self.words[at]))
 
     @cached_property
     def sums(self) -> Sums:
@@ -149,7 +159,9 @@ class Evidence:
         """For each column that is the sum of others, those others."""
         numeric = (at for at in self.works if self.values[at].highest > 1)
         found = {at: self.sums.parts_of(at, self.values[at].marks) for at in numeric}
-        return {at: parts for at, parts in found.items() if parts and self._is_no_accident(at)}
+        return {
+            at: parts for at, parts in found.items() if parts and self._is_no_accident(at, parts)
+        }
 
     @cached_property
     def summed(self) -> set[int]:
@@ -158,19 +170,25 @@ class Evidence:
 
     @cached_property
     def series(self) -> set[int]:
-        """The columns whose titles differ only by a number, as frac1 and frac2 do."""
-        stems = {at: re.sub(r"\d+", "0", self.titles[at]) for at in self.possible_marks}
+        """The columns whose titles differ only by a number or letter, as frac1 and frac2 do."""
+        stems = {
+            at: re.sub(r"\d+|(?<= )[A-H]$", "0", self.titles[at]) for at in self.possible_marks
+        }
         sizes = Counter(stems.values())
         return {at for at, stem in stems.items() if "0" in stem and sizes[stem] > 1}
+
+    @cached_property
+    def names_some_work(self) -> bool:
+        after_names = (at for at in self.possible_marks if at >= self.first_name_column)
+        return any(clues.names_work(self.titles[at]) for at in after_names)
 
     @cached_property
     def share_a_scale(self) -> bool:
         """Are all the columns right-or-wrong, or do several all run up to one number?"""
         highest = {self.values[at].highest for at in self.possible_marks}
-        titles = [self.titles[at] for at in self.possible_marks]
         if max(highest, default=0) <= 1:
             return not self.series
-        return len(highest) == 1 and len(titles) > 2 and not any(map(clues.names_work, titles))
+        return len(highest) == 1 and len(self.possible_marks) > 2 and not self.names_some_work
 
     @cached_property
     def _given(self) -> set[str]:
@@ -182,7 +200,7 @@ class Evidence:
             return {}
         described = {role: header.sheet.spread(row) for role, row in self.rows.described.items()}
         if header.hand_kept:
-            return markbook_work(header, self.rows, described, self.values, self.options.chosen)
+            return markbook_work(header, self.rows, described, self.values, self.options)
         return {
             at: w for at, w in exported_work(header, described).items() if at not in self.claimed
         }
@@ -201,11 +219,15 @@ class Evidence:
         who = [sheet.column(n)[body] for n, role in self.claimed.items() if role in IDENTITY]
         return row_codes([*who, cells]).max() + 1 <= MOST_CLASSES_EACH * (row_codes(who).max() + 1)
 
-    def _is_no_accident(self, at: int) -> bool:
+    def _is_no_accident(self, at: int, parts: list[int]) -> bool:
         """In a tiny class, one question's marks can happen to be the sum of two others'."""
         work, numbers = self.works[at], self.values[at].numbers
         if is_named_total(work) or clues.ADDS_UP.fullmatch(self.words[at]):
             return True
-        if self.has_maximum(at) or work.has(Role.CONCEPTS) or clues.names_work(work.heading):
+        maxima_add_up = isclose(
+            stated_maximum(work), sum(stated_maximum(self.works[part]) for part in parts)
+        )
+        is_work = self.has_maximum(at) or clues.names_work(work.heading)
+        if work.has(Role.CONCEPTS) or (is_work and not maxima_add_up):
             return len(numbers) >= 8 and len(set(numbers)) > 3
         return len(numbers) >= 4 and len(set(numbers)) > 1

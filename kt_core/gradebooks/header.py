@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
+import numpy as np
+
 from kt_core.gradebooks.cells import Sheet, column_letter
 from kt_core.gradebooks.clues import GRADE, facet_of, names_a_question
 from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
@@ -25,6 +27,8 @@ from kt_core.gradebooks.options import ChosenRoles
 from kt_core.wording import listing
 
 LIKE_A_DATE = re.compile(r"\d{4}|\d\D+\d+\D+\d|\d:\d\d")
+SURELY_A_TIME = r"20\d\d-\d\d-\d\d.*|1[2-9]\d{8}(\d{3})*(\.\d+)?"
+"""An ISO date or a Unix time."""
 
 PER_ROW = (*IDENTITY, Role.TIME, Role.ASSESSMENT, Role.VARIANT)
 """What a column can say of a row, where the row is a student."""
@@ -164,6 +168,7 @@ def _as_header(titled: Header, chosen: dict[int, Role]) -> Header | None:
     worded = {role for role, columns in roles.items() if _mostly(header, columns[0], _is_word)}
     if len(roles.get(Role.POINTS, [])) == 2 and not header.score_role:
         # "Points" beside "Max points" are those gained.
+        roles[Role.POINTS].sort(key=lambda at: facet_of(header.titles[at]).role == Role.POINTS)
         roles[Role.MARK] = [roles[Role.POINTS].pop(0)]
     described = {Role.CONCEPTS, Role.TOPICS, Role.POINTS} & set(labels)
     if not described and (long := _as_long(header, people, worded)):
@@ -210,7 +215,8 @@ def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -
                     f"{quoted(titles[twins[0]])}. Remove or rename all but one."
                 )
         unused = {Role.KEY, *SCORES} - {header.score_role}
-        firsts = {r: at if r == Role.TIME else at[:1] for r, at in roles.items() if r not in unused}
+        firsts = {role: columns[:1] for role, columns in roles.items() if role not in unused}
+        firsts[Role.TIME] = _times_of_answers(header)
         return Header(header.sheet, header.row, ROW_PER_ANSWER, firsts | {Role.ITEM: firsts[item]})
 
     named = {"student": people, "item": Role.ITEM in roles, "score": header.score_role}
@@ -230,6 +236,22 @@ def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -
     return None
 
 
+def _times_of_answers(header: Header) -> list[int]:
+    """A "time" may be how long an answer took, and a "created at" has to show that it is a date."""
+
+    def all_are(at: int, pattern: str) -> bool:
+        cells = header.sample(at)
+        return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
+
+    def is_duration(at: int) -> bool:
+        is_number = all_are(at, r"\d{1,7}(\.\d+)?") and not all_are(at, r"4\d{4}(\.\d+)?")
+        return all_are(at, "0") or (is_number and header.titles[at].casefold() == "time")
+
+    titled = [at for at in header.roles.get(Role.TIME, []) if not is_duration(at)]
+    likely = header.all_matching(r"(?!.*(birth|export|download)).*(time|date|stamp|ed.?(at|on))|ts")
+    return titled or [at for at in likely if all_are(at, SURELY_A_TIME)][:1]
+
+
 def _as_corner(sheet: Sheet, filled: list[int]) -> Header | None:
     """Markbooks often leave the corner above the names empty, or write "Question" there."""
     left = min(next(at for at, cell in enumerate(sheet.top[row]) if cell) for row in filled)
@@ -246,21 +268,31 @@ def _as_corner(sheet: Sheet, filled: list[int]) -> Header | None:
 
 
 def _as_matrix(sheet: Sheet, filled: list[int]) -> Header | None:
-    def is_binary(row: int) -> bool:
-        marks = map(parse_mark, sheet.top[row])
-        return not any(mark.unreadable or mark.mark * (mark.mark - 1) > 0 for mark in marks)
-
-    body = list(takewhile(is_binary, reversed(filled)))
-    if len(body) < 2 or sheet.width < 2:
+    """Most columns hold only 0 and 1. A first column that never repeats holds the students."""
+    binary = np.array([list(map(_is_binary, sheet.top[row])) for row in filled])
+    starts = (n for n in range(len(filled) - 1) if 2 * binary[n:].all(axis=0).sum() > sheet.width)
+    if sheet.width < 2 or (start := next(starts, None)) is None:
         return None
-    if len(body) == len(filled):
+    if start == 0 and binary.all():
         raise GradebookError(
             "This matrix of 0 and 1 has no titles. Add a first row that names each question, and "
             "a column of the students’ names if you have them."
         )
-    header = Header(sheet, filled[-len(body) - 1], MATRIX)
-    titled = all(title or not header.sample(at) for at, title in enumerate(header.titles))
-    return header if titled and {"0", "1"}.isdisjoint(header.titles[1:]) else None
+    header = Header(sheet, filled[max(start - 1, 0)], MATRIX)
+    samples = [header.sample(at) for at in range(sheet.width)]
+    titled = all(title or not cells for title, cells in zip(header.titles, samples, strict=True))
+    if not titled or not any(samples) or not {"0", "1"}.isdisjoint(header.titles[1:]):
+        return None
+    if binary[start:, 0].all():
+        return header
+    is_named = len(set(samples[0])) == len(filled) - start
+    return replace(header, roles={Role.STUDENT: [0]}) if is_named else None
+
+
+def _is_binary(cell: str) -> bool:
+    """0, 1 or no mark."""
+    mark = parse_mark(cell)
+    return not mark.unreadable and not mark.mark * (mark.mark - 1) > 0
 
 
 def _with_roles(header: Header) -> Header:

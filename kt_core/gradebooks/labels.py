@@ -48,6 +48,7 @@ IDENTITY = tuple(Role)[:8]
 NAMES = (Role.STUDENT, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
 SCORES = (Role.SCORE, Role.MARK, Role.PERCENT)
 LONGEST_LABEL = 60
+_WHOSE = "student|pupil|learner|candidate|child"
 
 # Each pattern matches a whole label, as `label_words` gives it.
 LABELS = {
@@ -62,17 +63,20 @@ LABELS = {
     ),
     Role.USERNAME: r"user ?name|login( id)?|nombre de usuario|(be)?nutzername|nom d utilisateur",
     Role.STUDENT: (
-        r"(student|pupil|learner)s?|schuler(in)?|alumno|estudiante|eleve|etudiant|leerling|ученик"
+        r"(student|pupil|learner|participant)s?|child|user|examinee|schuler(in)?|alumno|estudiante|"
+        r"eleve|etudiant|leerling|ученик"
     ),
     Role.NAME: (
-        r"((student|pupil|learner|full|display) ?(s )?)?names?|name of (the )?(student|pupil)|(sur|"
-        r"last )name (first |fore)name|nombre( completo)?|nom|nome|naam|姓名|氏名|名前|이름|성명|"
-        r"фио"
+        rf"(({_WHOSE}|full|display) ?(s )?)?names?|name of (the )?({_WHOSE})|last first|"
+        r"(sur|last )name (first |fore)name|nombre( completo)?|nom|nome|naam|nama|姓名|氏名|名前|"
+        r"이름|성명|фио"
     ),
-    Role.FIRST_NAME: r"(first|given|fore) ?name|first|vorname|prenom|voornaam|имя",
+    Role.FIRST_NAME: (
+        rf"(({_WHOSE}|legal|preferred) )?(first|given|fore) ?name|first|vorname|prenom|voornaam|имя"
+    ),
     Role.LAST_NAME: (
-        r"(last|family|sur) ?name|last|nachname|apellidos?( s)?|nom de famille|cognome|sobrenome|"
-        r"achternaam|фамилия"
+        rf"(({_WHOSE}|legal|preferred) )?(last|family|sur) ?name|last|nachname|apellidos?( s)?|"
+        r"nom de famille|cognome|sobrenome|achternaam|фамилия"
     ),
     Role.ITEM: (
         r"(item|question|prob(lem)?|task|exercise)s?( ?(id|number|no|name|title))?|frage|aufgabe|"
@@ -80,7 +84,7 @@ LABELS = {
     ),
     Role.CONCEPTS: (
         r"(concept|(sub ?)?skill|sub ?topic|standard|tag|(learning )?(objective|outcome))s?"
-        r"( ?(name|s|id))?|co|kc( .+)?|knowledge component"
+        r"( ?(name|s|id|tested|assessed))?|co|kc( .+)?|knowledge component"
     ),
     Role.TOPICS: r"(topic|strand)s?( ?(name|s|id|area))?|th?em[ae]",
     Role.SCORE: (
@@ -105,7 +109,10 @@ LABELS = {
     Role.ASSESSMENT: r"(assessment|quiz|test|assignment|exam)( (name|title))?|set name",
     Role.VARIANT: r"(exam|paper|key|test) (set|version)",
     Role.RESPONSE: r"(student |chosen |selected )?(response|answer|option|choice)",
-    Role.KEY: r"(answer |marking )?key|answers|(correct|right) (answer|option)s?|mark scheme",
+    Role.KEY: (
+        r"(answer |marking )?key( [a-d1-4])?|answers|(correct|right) (answer|option)s?|solutions?|"
+        r"mark scheme"
+    ),
 }
 
 

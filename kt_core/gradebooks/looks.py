@@ -25,9 +25,14 @@ _FORMULA_ALONE = re.compile(
 )
 
 
-def shows_percent(number_format: str) -> bool:
-    """A quoted or escaped % is only printed, and does not multiply by 100."""
-    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
+def percent_factor(number_format: str) -> int:
+    """What a number is multiplied by before a % is put after it, or 0 if none is.
+
+    A quoted or escaped % is only printed.
+    """
+    if "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format):
+        return 100
+    return int("%" in re.sub(r"[_*].", "", number_format))
 
 
 class XlsxLooks:
@@ -61,20 +66,20 @@ class XlsxLooks:
         return walk.finished()
 
     @cached_property
-    def _percent_styles(self) -> set[str]:
+    def _percent_styles(self) -> dict[str, int]:
         names = self._archive.namelist()
         xml = self._archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
         if not re.search(rb"""%|numFmtId=["'](9|10)["']""", xml):
-            return set()
+            return {}
         from openpyxl.styles.numbers import BUILTIN_FORMATS, NumberFormatList  # Slow to load.
 
         styles = fromstring(xml)
         own = (NumberFormatList.from_tree(node).numFmt for node in styles.iterfind("{*}numFmts"))
         codes = BUILTIN_FORMATS | {one.numFmtId: one.formatCode for listed in own for one in listed}
         return {
-            str(number)
+            str(number): factor
             for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-            if shows_percent(codes.get(int(style.get("numFmtId", 0)), ""))
+            if (factor := percent_factor(codes.get(int(style.get("numFmtId", 0)), "")))
         }
 
 
@@ -98,7 +103,7 @@ def _check_xlsx_span(xml: bytes) -> None:
 class _XlsxWalk:
     """Follows a worksheet's elements. A row or cell without an address comes after the last."""
 
-    def __init__(self, percent_styles: set[str]) -> None:
+    def __init__(self, percent_styles: dict[str, int]) -> None:
         self.percent_styles, self.looks = percent_styles, Looks()
         self.row, self.address, self.steps = -1, "", 0
         self.is_text = self.awaiting_result = self.in_result = False
@@ -111,8 +116,8 @@ class _XlsxWalk:
             address = attributes.get("r")
             self.address, self.steps = (address, 0) if address else (self.address, self.steps + 1)
             self.is_text = attributes.get("t") == "str"
-            if attributes.get("s", "0") in self.percent_styles:
-                self.looks.percent.append((self.row, _column(self.address) + self.steps))
+            if factor := self.percent_styles.get(attributes.get("s", "0")):
+                self.looks.percent[self.row, _column(self.address) + self.steps] = factor
         elif tag == "f":
             # A formula that gives empty text has been worked out.
             self.awaiting_result = not self.is_text
@@ -175,7 +180,7 @@ class OdsLooks:
             self._values, self._width = self._values + 1, max(self._width, self._columns.stop)
             check_span(self._rows.stop, self._width, self._values)
         if kind == "percentage":
-            self._looks.percent += product(self._rows, self._columns)
+            self._looks.percent |= dict.fromkeys(product(self._rows, self._columns), 100)
         elif not kind and "table:formula" in attributes and len(self._columns) == 1:
             self._looks.unsaved.append(first)
         down = int(attributes.get("table:number-rows-spanned", 1))
@@ -197,13 +202,15 @@ class XlsLooks:
         rows = range(cells.nrows)
         check_span(cells.nrows, cells.ncols, sum(any(cells.row_types(row)) for row in rows) * 10)
         percent = {
-            style.xf_index
+            style.xf_index: factor
             for style in book.xf_list
-            if shows_percent(book.format_map[style.format_key].format_str or "")
+            if (factor := percent_factor(book.format_map[style.format_key].format_str or ""))
         }
         places = ((row, at) for row in rows if percent for at in range(cells.row_len(row)))
         return Looks(
-            percent=[place for place in places if cells.cell_xf_index(*place) in percent],
+            percent={
+                at: percent[xf] for at in places if (xf := cells.cell_xf_index(*at)) in percent
+            },
             hidden_rows={at for at, row in cells.rowinfo_map.items() if row.hidden},
             hidden_columns={at for at, column in cells.colinfo_map.items() if column.hidden},
         )

@@ -4,17 +4,19 @@ import re
 
 import numpy as np
 
-from kt_core.gradebooks.clues import SUMMARY, Facet, facet_of
+from kt_core.gradebooks.clues import SUMMARY, Facet, facet_of, names_work
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import SCORES, Role, label_words, plain, role_of
-from kt_core.gradebooks.options import ChosenRoles
+from kt_core.gradebooks.marks import MOST_CREDIT_TYPED, parse_mark
+from kt_core.gradebooks.options import ChosenRoles, Options
 from kt_core.gradebooks.rows import Rows
 from kt_core.gradebooks.titles import assessment_in, date_in, split_bracket, split_maximum
 from kt_core.gradebooks.values import SheetValues, Values
 from kt_core.gradebooks.work import Work
 
 COMPANIONS = (Role.POINTS, Role.RESPONSE, Role.KEY)
-LEAST_TELLING_PERCENTAGE = 10
+MOST_MARKS_FOR_WORK, MOST_MARKS_FOR_A_TOPIC = 10, 30
+"""Under a title that ends in %, only higher numbers show that they are percentages."""
 
 
 def markbook_work(
@@ -22,7 +24,7 @@ def markbook_work(
     rows: Rows,
     described: dict[Role, list[str]],
     values: SheetValues,
-    chosen: ChosenRoles,
+    options: Options,
 ) -> dict[int, Work]:
     """By column, for all but those that say who or what a row is about."""
     taken = {column for columns in header.roles.values() for column in columns}
@@ -37,11 +39,15 @@ def markbook_work(
         if groups[column] not in ("", group) and column > min(taken, default=-1):
             group, date = groups[column], ""
         date = texts.get(Role.TIME) or date_in(heading) or date_in(group) or (date if group else "")
-        texts |= {Role.TIME: date, Role.ASSESSMENT: group}
-        works[column] = _titled(Work([column], heading, texts), values[column])
+        title, points, _ = split_maximum(heading)
+        texts |= {Role.ITEM: title, Role.POINTS: texts.get(Role.POINTS) or points}
+        works[column] = Work([column], heading, texts | {Role.TIME: date, Role.ASSESSMENT: group})
     _add_bracketed_maxima(works, values)
-    _add_companions(works, values, chosen)
-    for work in works.values():
+    _add_companions(works, values, options.chosen)
+    given = options.given_maxima
+    for column, work in works.items():
+        if split_maximum(work.heading)[2]:
+            _settle_percent(work, values[column], given.get(work.heading, np.nan))
         work.texts[Role.ASSESSMENT] = work.texts[Role.ASSESSMENT] or assessment_in(
             work.texts[Role.ITEM]
         )
@@ -54,19 +60,29 @@ def is_named_total(work: Work) -> bool:
     return role_of(title) in (*SCORES, Role.POINTS) or bool(SUMMARY.fullmatch(label_words(title)))
 
 
-def _titled(work: Work, values: Values) -> Work:
-    """Takes from the title what the rest of the sheet leaves open."""
-    title, points, percent = split_maximum(work.heading)
-    points = work.texts.get(Role.POINTS) or points
-    if percent:
-        stated = re.search(r"\d+", points)
-        shares = 0 < values.highest <= 1.5 and not stated
-        if values.highest > (int(stated[0][:9]) if stated else LEAST_TELLING_PERCENTAGE) or shares:
-            work.scale = 1 if shares else 100
-        elif points != "100" and not values.has_percentages:
-            title = work.heading
-    work.texts |= {Role.ITEM: title, Role.POINTS: points}
-    return work
+def stated_maximum(work: Work) -> float:
+    """NaN unless the title or a row gives one."""
+    number = re.search(r"\d+([.,]\d+)?", work.texts.get(Role.POINTS, ""))
+    return parse_mark(number[0]).mark if number else np.nan
+
+
+def _settle_percent(work: Work, values: Values, given: float) -> None:
+    """A title ends in %. It is a topic, such as "Reverse %", if the numbers fit its maximum."""
+    maximum = stated_maximum(work) if work.texts[Role.POINTS] else given
+    if Role.POINTS in work.sources:
+        most = np.inf
+    elif maximum > 0:
+        most = MOST_CREDIT_TYPED * maximum
+    elif 0 < values.highest <= MOST_CREDIT_TYPED:
+        work.scale = 1
+        return
+    else:
+        is_work = names_work(work.texts[Role.ITEM]) or work.heading.endswith(")")
+        most = MOST_MARKS_FOR_WORK if is_work else MOST_MARKS_FOR_A_TOPIC
+    if values.highest > most or values.has_percentages:
+        work.scale = 100
+    elif maximum != 100:
+        work.texts[Role.ITEM] = work.heading
 
 
 def _add_bracketed_maxima(works: dict[int, Work], values: SheetValues) -> None:

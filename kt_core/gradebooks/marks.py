@@ -13,6 +13,8 @@ from kt_core.gradebooks.texts import Texts
 Scale = Mapping[str, float]
 """The share of the marks that each letter or word stands for."""
 
+MOST_CREDIT_TYPED, MOST_CREDIT_EXPORTED = 1.5, 5.0
+"""Up to these multiples of the maximum is extra credit. Beyond them it is taken for a fault."""
 EXCUSED = re.compile(r"abs?\.?|absent|away|ill|sick|ex|exc|excused|exempt|ausente|abwesend|krank")
 NO_MARK = re.compile(
     r"[-–—−.?]*( ?/ ?[\d.,]+)?|#?n/?a|nan|null|none|missing|ungraded|pending|"

@@ -10,6 +10,8 @@ NO_NAME = r"#?N/?A|n/a|NULL|NaN|[-–—.?]+"
 NO_ID = r"(?i:#?n/?a|nan|null|none|nil|unknown|missing|tb[acd]|[-–—.?]+)"
 ROUNDED_ID = r"\d([.,]\d+)?[Ee]\+\d\d"
 """What a spreadsheet makes of a long number."""
+STAND_IN_ID = r"(?i)0+|9{3,}|x+|new|temp|\d{12,}0{3}"
+"""It may be somebody's id, but is also what is written when there is none, or is cut short."""
 LIKENESS = 0.85
 
 
@@ -45,11 +47,13 @@ def resembles(name: str, other: str) -> bool:
     return matcher.quick_ratio() >= LIKENESS and matcher.ratio() >= LIKENESS
 
 
-def could_be_one(name: str, other: str) -> bool:
+def could_be_one(name: str, other: str, shared_id: str = "") -> bool:
     """May these names, under one id, be one child's? A blank one may be anybody's."""
     if name == other or not name or not other:
         return True
     one, two = name_key(name), name_key(other)
+    if re.fullmatch(STAND_IN_ID, shared_id):
+        return one == two
     (first, *rest), (other_first, *other_rest) = one.split(), two.split()
     clipped = rest == other_rest and (
         first.startswith(other_first) or other_first.startswith(first)

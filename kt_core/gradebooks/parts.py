@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.gradebooks.choices import chosen_options
-from kt_core.gradebooks.clues import names_work
+from kt_core.gradebooks.clues import names_a_question, names_work
 from kt_core.gradebooks.columns import find_work
 from kt_core.gradebooks.dates import Place
 from kt_core.gradebooks.entries import Entries
@@ -50,8 +50,9 @@ class Part:
 
     @property
     def is_named_for_work(self) -> bool:
-        """Test 2 or Spring."""
-        return names_work(self.name) or bool(re.search(TERM, self.name))
+        """Test 2 or Spring, but not 8A, which on a tab is no question's number."""
+        is_work = names_work(self.name) and not names_a_question(self.name)
+        return is_work or bool(re.search(TERM, self.name))
 
     @property
     def is_log(self) -> bool:

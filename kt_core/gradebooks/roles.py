@@ -13,7 +13,6 @@ from kt_core.gradebooks import clues
 from kt_core.gradebooks.cells import UNSAVED_FORMULA
 from kt_core.gradebooks.evidence import Evidence
 from kt_core.gradebooks.labels import Role, label_words
-from kt_core.gradebooks.markbook import is_named_total
 from kt_core.gradebooks.work import Column
 
 MOST_GROUPS, LONGEST_GROUP = 30, 40
@@ -104,18 +103,20 @@ def _keyed(sheet: Evidence, at: int) -> Decision | None:
 
 
 def _total(sheet: Evidence, at: int) -> Decision | None:
-    """A total states a maximum as work does. "Mean" and "Moving average" can be topics."""
     work, values = sheet.works[at], sheet.values[at]
     if at in sheet.parts:
         return Decision(Role.TOTAL, "It adds up other columns")
-    statistic = re.search(r"\b(mean|median|average|sum)$", label_words(work.texts[Role.ITEM]))
-    is_topic = work.has(Role.CONCEPTS) or (statistic and work.texts[Role.POINTS] not in ("", "100"))
-    if is_named_total(work) and not is_topic and not sheet.is_one_of_many(at):
+    if sheet.is_titled_total(at):
         return Decision(Role.TOTAL, "Its title says so")
-    in_percent = values.has_percentages or work.scale
-    suspect = clues.ADDS_UP.fullmatch(sheet.words[at]) or (
-        in_percent and len(set(values.numbers)) > 4 and not clues.names_work(work.texts[Role.ITEM])
+    title = work.texts[Role.ITEM]
+    if values.has_percentages or work.scale:
+        is_odd = not clues.names_work(title)
+    else:
+        is_odd = sheet.is_itemised and not (sheet.has_maximum(at) or clues.names_a_question(title))
+    sounds_so = clues.ADDS_UP.fullmatch(sheet.words[at]) or clues.ALSO_A_TOPIC.fullmatch(
+        label_words(title)
     )
+    suspect = sounds_so or (is_odd and len(set(values.numbers)) > 4)
     if suspect and sheet.sums.is_average(at, values.marks):
         return Decision(Role.TOTAL, "It averages other columns")
     return None
@@ -150,7 +151,8 @@ def _words(sheet: Evidence, at: int) -> Decision | None:
     cells = {cell.casefold() for cell in values.words}
     flags = all(clues.FLAG.fullmatch(cell.casefold()) for cell in values.distinct)
     is_work = clues.names_work(sheet.titles[at]) or clues.SUBJECT.fullmatch(sheet.words[at])
-    if flags and (sheet.states_maxima or not is_work):
+    is_question = clues.names_a_question(sheet.titles[at])
+    if flags and (sheet.states_maxima or not (is_question if sheet.is_itemised else is_work)):
         return OFFERED._replace(reason="It says yes or no, and has no marks available")
     if values.mostly_numbers or (len(values.numbers) and is_work):
         return None
@@ -182,7 +184,8 @@ def _numbering(sheet: Evidence, at: int) -> Decision | None:
         return (
             Decision(Role.COUNTER, "It numbers the rows") if len(values.numbers) > 3 else UNDECIDED
         )
-    return None
+    is_run = values.count_up and len(values.numbers) > 5
+    return UNDECIDED if is_run and not clues.names_a_question(sheet.titles[at]) else None
 
 
 def _written_as_marks(sheet: Evidence, at: int) -> Decision | None:
@@ -192,13 +195,16 @@ def _written_as_marks(sheet: Evidence, at: int) -> Decision | None:
     # Beside marks, a percentage is as likely to sum them up, unless it has the title of one.
     work = sheet.works[at]
     in_percent = (values.has_percentages or work.scale) and (
-        not sheet.states_maxima
+        not sheet.is_itemised
         or sheet.items[work.texts[Role.ITEM].casefold()] > 1
         or clues.SUBJECT.fullmatch(label_words(work.texts[Role.ITEM]))
     )
-    if values.has_fractions or in_percent:
+    # 3/11 and 4/12 are as likely to be dates or classes.
+    in_fractions = len(values.denominators) == 1 or (values.denominators and not sheet.is_itemised)
+    if in_fractions or in_percent:
         return Decision(Role.MARK, "Its cells say what they are out of")
-    if values.has_absences or any(cell in "✓✔✗✘" for cell in values.distinct):
+    has_ticks = any(cell in "✓✔✗✘" for cell in values.distinct)
+    if values.has_absences or (has_ticks and not sheet.is_itemised):
         return Decision(Role.MARK, "It has absences or ticks")
     return None
 
@@ -224,7 +230,7 @@ def _like_work(sheet: Evidence, at: int) -> Decision | None:
         return None
     if clues.SUBJECT.fullmatch(sheet.words[at]):
         return Decision(Role.MARK, "Its title names a subject or topic")
-    if at in sheet.series or sheet.share_a_scale:
+    if (at in sheet.series and not sheet.names_some_work) or sheet.share_a_scale:
         return Decision(Role.MARK, "It is one of a set of like columns")
     return None
 

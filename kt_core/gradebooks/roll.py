@@ -50,10 +50,19 @@ class Roll:
         matches = [self._matches(person, part) for person in people]
         votes = Counter(group for found in matches for group in {self.group[at] for at in found})
         group, overlap = votes.most_common(1)[0] if votes else (-1, 0)
-        if 2 * sum(map(bool, matches)) <= len(people) and 2 * overlap <= self.group.count(group):
+        covered = sum(2 * n > self.group.count(other) for other, n in votes.items() if n > 1)
+        is_new = 2 * sum(map(bool, matches)) <= len(people) and 2 * overlap <= self.group.count(
+            group
+        )
+        if is_new and covered < 2:
             group, matches = len(self._sheets), [[] for _ in people]
             self._sheets.append([])
-        self._sheets[group].append(part)
+        if covered < 2:
+            self._sheets[group].append(part)
+        elif not all(matches):
+            # It is a whole year's sheet, and nothing shows which class the rest are in.
+            group = len(self._sheets)
+            self._sheets.append([part])
 
         numbers: dict[int, None] = {}
         for person, found in zip(people, matches, strict=True):
@@ -111,11 +120,35 @@ class Roll:
         """With no names, 1, 2 and 3 are the same children only on sheets named for work."""
         known, earlier = self._people[at], self._sheets[self.group[at]][0]
         if person.name and known.name:
-            return could_be_one(person.name, known.name)
+            return could_be_one(person.name, known.name, key)
         one, other = (re.findall(CLASS_CODE, sheet.name.casefold()) for sheet in (part, earlier))
         if one and other and one != other:
             return False
         return not may_be_serial(key) or (part.is_named_for_work and earlier.is_named_for_work)
+
+
+def spanning(parts: list[Part]) -> list[bool]:
+    """Whether each sheet is a whole year's: its students are those of several classes' sheets."""
+    students = [
+        set(
+            map(
+                name_key,
+                part.people["name"].mask(part.people["name"] == "", part.people["student"]),
+            )
+        )
+        for part in parts
+    ]
+    classes = [
+        own
+        for part, own in zip(parts, students, strict=True)
+        if not part.is_named_for_work or re.search(CLASS_CODE, part.name.casefold())
+    ]
+
+    def spans(own: set[str]) -> bool:
+        inside = [c for c in classes if len(c) < 0.8 * len(own) and 2 * len(c & own) > len(c)]
+        return len(own & set().union(*inside)) >= 0.9 * len(own) > 0
+
+    return list(map(spans, students))
 
 
 def _ids_differ(one: Person, other: Person) -> bool:

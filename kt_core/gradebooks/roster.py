@@ -162,8 +162,8 @@ def _sound_ids(ids: pd.Series, names: pd.Series, classes: pd.Series, notes: list
         for text, group, name in zip(texts, classes.tolist(), names.tolist(), strict=True):
             if text:
                 holders.setdefault((text.casefold(), group), {})[name] = text
-        for held in holders.values():
-            if not all(could_be_one(*pair) for pair in pairs_of(held, 2)):
+        for (text, _), held in holders.items():
+            if not all(could_be_one(*pair, text) for pair in pairs_of(held, 2)):
                 unsound += held.values()
     if not unsound:
         return ids

@@ -23,7 +23,9 @@ DESCRIBING = (
     *(Role.CONCEPTS, Role.TOPICS, Role.POINTS, Role.TIME),
     *(Role.ASSESSMENT, Role.ITEM, Role.KEY),
 )
-MAXIMA_ABOVE = r"marks|points value|total (marks|points)|.*\b(possible|available|out of)\b.*"
+MAXIMA_ABOVE = (
+    r"marks|points? value|perfect score|total (marks|points)|.*\b(possible|available|out of)\b.*"
+)
 """Further labels that mean the marks available, but only above the students."""
 TEST_STUDENT = (
     r"student test|test ?student|(de )?prueba estudiante( de)?|estudiante (de )?prueba|"
@@ -130,6 +132,11 @@ def _read_preamble(header: Header, rows: Rows) -> None:
         elif len(filled) > 1:
             value = ""
         role = role_of(label)
+        if (
+            re.fullmatch(MAXIMA_ABOVE, plain(label))
+            and parse_mark(value.strip() or filled[-1][1]).mark > 0
+        ):
+            role = Role.POINTS
         if not (value := value.strip()):
             if role in DESCRIBING and len(filled) > 1:
                 rows.described.setdefault(role, row)
@@ -144,14 +151,14 @@ def _read_preamble(header: Header, rows: Rows) -> None:
 def _read_suspects(header: Header, rows: Rows, notes: list[str]) -> dict[int, str]:
     """Adds the rows that describe columns to `rows`, and gives the labels of those to skip."""
     suspects, students = _suspects(header, rows.body)
-    described, skipped = rows.described, {}
+    described, skipped = rows.described, _closing_average(header, students)
     for suspect in suspects:
         role = _role_of_row(header, suspect, students, described)
         if role in DESCRIBING and role not in described:
             described[role] = suspect.row
             if role == Role.POINTS and header.hand_kept and _is_inferred(suspect):
                 notes.append(f"Took row {suspect.row + 1} as the marks available.")
-        elif role in DESCRIBING and suspect.above:
+        elif role in DESCRIBING and (suspect.above or role == Role.KEY):
             raise GradebookError(
                 f"Rows {described[role] + 1} and {suspect.row + 1} are both labelled like "
                 f"{quoted(suspect.label)}. Remove or rename one."
@@ -161,6 +168,22 @@ def _read_suspects(header: Header, rows: Rows, notes: list[str]) -> dict[int, st
     if Role.TOPICS in described and Role.CONCEPTS not in described:
         described[Role.CONCEPTS] = described.pop(Role.TOPICS)
     return skipped
+
+
+def _closing_average(header: Header, students: Ints) -> dict[int, str]:
+    """The last row, whatever it is called, if it has each column's mean."""
+
+    def fine(cells: list[str]) -> int:
+        return sum(parse_mark(cell).mark % 0.5 > 0 for cell in cells)
+
+    if len(students) < 4:
+        return {}
+    before, last = header.sheet.rows(students[-2:])
+    if fine(last) < fine(before) + 2:
+        return {}
+    own, means = _beside_students(header, last, students[:-1], "mean")
+    is_mean = np.allclose(own, means, rtol=0, atol=0.051)
+    return {int(students[-1]): next(filter(None, last))} if is_mean else {}
 
 
 def _is_inferred(suspect: Suspect) -> bool:
@@ -204,7 +227,7 @@ def _identity_columns(header: Header) -> list[int]:
 
 
 def _could_be_label(name: str) -> bool:
-    pattern = f"{MAXIMA_ABOVE}|{TEST_STUDENT}|correct|"
+    pattern = f"{MAXIMA_ABOVE}|{TEST_STUDENT}|correct|answer|"
     return (
         bool(re.fullmatch(pattern, plain(name)))
         or role_of(name) in DESCRIBING
@@ -225,11 +248,15 @@ def _role_of_row(
         return None  # It is a student's name.
     if role in DESCRIBING:
         return role
-    if words == "correct":
+    if words in ("correct", "answer"):
         return Role.KEY if _options_in(suspect.cells) else Role.TOTAL
     if suspect.above and header.hand_kept:
         if re.fullmatch(MAXIMA_ABOVE, words):
             return Role.POINTS
+        if words == "total" and Role.POINTS not in described:
+            own, sums = _beside_students(header, suspect.cells, students, "sum")
+            if not np.allclose(own, sums) and _tops_the_students(header, suspect, students):
+                return Role.POINTS
         if not suspect.name and (role := _by_its_cells(header, suspect, students)):
             return role
     if suspect.keyless and header.format.points_row:
@@ -253,9 +280,9 @@ def _max_or_min(header: Header, suspect: Suspect, students: Ints, has_points: bo
     extreme = plain(suspect.label)
     has_points = has_points or any(split_maximum(title)[1] for title in header.titles)
     if suspect.above and extreme == "max" and not has_points:
-        own, best = _beside_students(header, suspect, students, "max")
+        own, best = _beside_students(header, suspect.cells, students, "max")
         return Role.POINTS if (own >= best).all() else None
-    own, best = _beside_students(header, suspect, students, extreme)
+    own, best = _beside_students(header, suspect.cells, students, extreme)
     return Role.TOTAL if len(own) and (own == best).all() else None
 
 
@@ -269,8 +296,7 @@ def _by_its_cells(header: Header, suspect: Suspect, students: Ints) -> Role | No
     if all(cell.endswith("%") for cell in filled) and any(map(_options_in, below)):
         return Role.TOTAL  # How many chose each question's right option.
     if all(parse_mark(cell).mark > 0 for cell in filled):
-        own, best = _beside_students(header, suspect, students, "max")
-        return Role.POINTS if len(own) and (own >= best).all() else None
+        return Role.POINTS if _tops_the_students(header, suspect, students) else None
     keyed = set(_options_in(suspect.cells))
     if 2 * len(keyed) > len(filled) and any(keyed.intersection(_options_in(c)) for c in below):
         return Role.KEY
@@ -279,16 +305,21 @@ def _by_its_cells(header: Header, suspect: Suspect, students: Ints) -> Role | No
     return None
 
 
+def _tops_the_students(header: Header, suspect: Suspect, students: Ints) -> bool:
+    own, best = _beside_students(header, suspect.cells, students, "max")
+    return bool(len(own) and (own >= best).all())
+
+
 def _options_in(cells: list[str]) -> list[int]:
     return [at for at, cell in enumerate(cells) if OPTION.fullmatch(cell)]
 
 
 def _beside_students(
-    header: Header, suspect: Suspect, students: Ints, extreme: str
+    header: Header, cells: list[str], students: Ints, statistic: str
 ) -> tuple[pd.Series, pd.Series]:
-    """The row's numbers, and the students' "max" or "min", in the columns that have both."""
-    rows = [*header.sheet.rows(students[:MOST_COMPARED]), suspect.cells]
-    marks = pd.DataFrame([[parse_mark(cell).mark for cell in cells] for cells in rows])
-    own, theirs = marks.iloc[-1], marks.iloc[:-1].agg(extreme)
+    """The row's numbers, and the students' `statistic`, such as "max", where there are both."""
+    rows = [*header.sheet.rows(students[:MOST_COMPARED]), cells]
+    marks = pd.DataFrame([[parse_mark(cell).mark for cell in row] for row in rows])
+    own, theirs = marks.iloc[-1], marks.iloc[:-1].agg(statistic)
     both = own.notna() & theirs.notna()
     return own[both], theirs[both]

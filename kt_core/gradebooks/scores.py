@@ -20,14 +20,11 @@ from kt_core.gradebooks.errors import (
 )
 from kt_core.gradebooks.formats import ROW_PER_ANSWER
 from kt_core.gradebooks.labels import Role
-from kt_core.gradebooks.marks import OPTION, parse_marks
+from kt_core.gradebooks.marks import MOST_CREDIT_EXPORTED, MOST_CREDIT_TYPED, OPTION, parse_marks
 from kt_core.gradebooks.options import Options
 from kt_core.gradebooks.texts import Texts
 from kt_core.wording import count, listing
 
-MOST_CREDIT_TYPED = 1.5
-MOST_CREDIT_EXPORTED = 5.0
-"""Up to these multiples of the maximum is extra credit. Beyond them it is taken for a fault."""
 MOST_WORDS = 30
 
 

@@ -16,6 +16,9 @@ from kt_core.gradebooks.titles import split_maximum
 from kt_core.gradebooks.work import Column
 
 SUMMARY_SHEET = r"(?i)(.+ )?(summary|totals|averages|statistics|dashboard)"
+OFFICE_SHEET = (
+    r"(?i)(\w*\d\w* )?(attendance|behaviou?r)|contacts|seating plan|(class )?(list|roster)|template"
+)
 
 
 def read_sheets(
@@ -26,7 +29,7 @@ def read_sheets(
     tables = {s: table for s in sheets if len(sheets) > 1 and (table := tag_table(s)) is not None}
     passed_over: dict[str, GradebookError] = {}
     headers = _headers([s for s in sheets if s not in tables], options.chosen, passed_over)
-    headers = _without_summaries(headers, notes)
+    headers = _without_summaries(_without_office_sheets(headers, notes), notes)
     parts: list[Part] = []
     said: dict[str, list[str]] = {}
     for header in headers:
@@ -67,6 +70,14 @@ def _headers(
         except GradebookError as error:
             passed_over[sheet.name] = error
     return headers
+
+
+def _without_office_sheets(headers: list[Header], notes: list[str]) -> list[Header]:
+    """A register has a column for each week, as a markbook does. Only its name tells them apart."""
+    kept = [h for h in headers if not re.fullmatch(OFFICE_SHEET, h.sheet.name)] or headers
+    if left_out := [header.sheet.name for header in headers if header not in kept]:
+        notes.append(f"Left out sheets that are not named for work: {quoted_list(left_out)}.")
+    return kept
 
 
 def _without_summaries(headers: list[Header], notes: list[str]) -> list[Header]:

@@ -50,5 +50,5 @@ class Sums:
         for run in (earlier, earlier[::-1]):
             means = np.nancumsum(run, axis=0) / np.maximum(np.isfinite(run).cumsum(axis=0), 1)
             candidates += list(means[1:])
-        rounding = 0.051 if (own[known] % 1).any() or own[known].max() <= 20 else 0.75
+        rounding = 0.075 if (own[known] % 1).any() or own[known].max() <= 20 else 0.75
         return any(np.allclose(one[known], own[known], atol=rounding) for one in candidates)

@@ -6,6 +6,7 @@ Sheets with different students are classes, and those with the same students are
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from kt_core.gradebooks.errors import quoted, quoted_list
 from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.parts import Part, telling_name, title_line
 from kt_core.gradebooks.questions import item_names
-from kt_core.gradebooks.roll import Roll
+from kt_core.gradebooks.roll import Roll, spanning
 from kt_core.gradebooks.texts import Texts
 from kt_core.gradebooks.titles import QUESTION_NUMBER
 
@@ -23,21 +24,14 @@ LEAST_MARKS_IN_A_COPY = 6
 
 
 def join_sheets(parts: list[Part], notes: list[str]) -> Part:
-    roll = Roll()
-    kept: list[Part] = []
-    persons: list[Ints] = []
-    for part in parts:
-        person = roll.enrol(part)[part.marks["person"]]
-        originals = (
-            old
-            for old, theirs in zip(kept, persons, strict=True)
-            if _repeats(part, person, old, theirs)
-        )
-        if original := next(originals, None):
-            notes.append(f"Left out {quoted(part.name)}, which repeats {quoted(original.name)}.")
-        else:
-            kept.append(part)
-            persons.append(person)
+    roll, spans = Roll(), spanning(parts)
+    # The classes have to be known before a sheet that has several of them.
+    enrolled = {
+        at: roll.enrol(parts[at])[parts[at].marks["person"]]
+        for at in sorted(range(len(parts)), key=spans.__getitem__)
+    }
+    originals = _without_repeats(parts, enrolled, notes)
+    kept, persons = [parts[at] for at in originals], [enrolled[at] for at in originals]
     classes = roll.class_names()
     if len(kept) > 1:
         what = "classes" if len(classes) > 1 else "one class’s work"
@@ -83,32 +77,43 @@ def _chained(parts: list[Part], role: Role) -> Texts:
     )
 
 
-def _repeats(part: Part, person: Ints, earlier: Part, earlier_person: Ints) -> bool:
-    """The same marks again, perhaps as percentages."""
-    if (
-        part.is_named_for_work
-        or len(person) < LEAST_MARKS_IN_A_COPY
-        or not np.isin(person, earlier_person).all()
-    ):
-        return False
+def _without_repeats(parts: list[Part], persons: dict[int, Ints], notes: list[str]) -> list[int]:
+    """The sheets that do not just give others' marks again, perhaps as percentages."""
+    students = {at: set(person.tolist()) for at, person in persons.items()}
 
-    def table(of: Part, who: Ints) -> pd.DataFrame:
-        labels = of.questions["label"].to_numpy()[of.marks["question"]]
-        found = {"who": who, "label": labels, "score": of.marks["score"]}
-        return (
-            pd.DataFrame(found | {"date": of.texts[Role.TIME].series()})
-            .dropna()
-            .drop_duplicates(["who", "label"], keep="last")
-        )
+    @cache
+    def table(at: int) -> pd.DataFrame:
+        part = parts[at]
+        labels = part.questions["label"].to_numpy()[part.marks["question"]]
+        found = {"who": persons[at], "label": labels, "score": part.marks["score"]}
+        marks = pd.DataFrame(found | {"date": part.texts[Role.TIME].series()}).dropna()
+        return marks.drop_duplicates(["who", "label"], keep="last")
 
-    both = table(part, person).merge(table(earlier, earlier_person), "left", ["who", "label"])
-    same_day = (both["date_x"] == both["date_y"]) | (both["date_x"] == "")
-    return bool((((both["score_x"] - both["score_y"]).abs() < 0.0051) & same_day).all())
+    def agrees(at: int, other: int) -> bool:
+        """On every mark of the students whom they share."""
+        shared = table(at)[table(at)["who"].isin(students[other])]
+        both = shared.merge(table(other), "left", ["who", "label"])
+        same_day = (both["date_x"] == both["date_y"]) | (both["date_x"] == "")
+        return bool((((both["score_x"] - both["score_y"]).abs() < 0.0051) & same_day).all())
+
+    kept = list(persons)
+    for at in reversed(persons):
+        if parts[at].is_named_for_work or len(persons[at]) < LEAST_MARKS_IN_A_COPY:
+            continue
+        others = [n for n in kept if n != at and students[n] & students[at] and agrees(at, n)]
+        if students[at] <= set().union(*(students[n] for n in others)):
+            kept.remove(at)
+            names = quoted_list(parts[n].name for n in others)
+            notes.append(f"Left out {quoted(parts[at].name)}, which repeats {names}.")
+    return sorted(kept)
 
 
 def _questions(parts: list[Part], classes: list[str]) -> tuple[pd.DataFrame, list[Ints]]:
     """All the sheets' questions, and for each sheet the number of each of its own among them."""
-    tables = [_described(part, name) for part, name in zip(parts, classes, strict=True)]
+    tables = [
+        _described(part, name, alone=len(set(classes)) == 1)
+        for part, name in zip(parts, classes, strict=True)
+    ]
     every = pd.concat(tables, keys=range(len(parts)), names=["sheet", None]).reset_index("sheet")
     every = every.reset_index(drop=True)
     identity = ["assessment", "label", "variant"]
@@ -132,7 +137,7 @@ def _questions(parts: list[Part], classes: list[str]) -> tuple[pd.DataFrame, lis
     return questions, [number[every["sheet"] == at] for at in range(len(parts))]
 
 
-def _described(part: Part, class_name: str) -> pd.DataFrame:
+def _described(part: Part, class_name: str, *, alone: bool) -> pd.DataFrame:
     questions, question = part.questions, part.marks["question"]
     in_a_quiz = not part.is_log or bool(questions["label"].str.fullmatch(QUESTION_NUMBER).all())
     content = pd.Series(None, questions.index, dtype="str")
@@ -143,6 +148,8 @@ def _described(part: Part, class_name: str) -> pd.DataFrame:
             part.texts[Role.CONCEPTS][first].series() + " " + points
         ).to_numpy()
     titles = (telling_name(part.header), title_line(part.header))
-    title = next(filter(None, (without_class(t, class_name) for t in titles)), part.name)
+    # Sheets that are named only for their classes hold the same paper.
+    name = part.name if alone else without_class(part.name, class_name)
+    title = next(filter(None, (without_class(t, class_name) for t in titles)), name)
     described = {"class": class_name, "sheet title": title, "in a quiz": in_a_quiz}
     return questions.assign(**described, content=content)

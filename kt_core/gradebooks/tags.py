@@ -8,9 +8,10 @@ import pandas as pd
 
 from kt_core.answers import OVERALL
 from kt_core.gradebooks.cells import Sheet
+from kt_core.gradebooks.clues import is_summary_row
 from kt_core.gradebooks.errors import GradebookError
 from kt_core.gradebooks.header import labelled_columns
-from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
+from kt_core.gradebooks.labels import IDENTITY, Role, role_of
 from kt_core.gradebooks.marks import parse_mark
 from kt_core.gradebooks.sheets import File
 from kt_core.gradebooks.texts import Texts, combinations
@@ -73,14 +74,16 @@ def tag_table(sheet: Sheet, *, expected: bool = False) -> pd.DataFrame | None:
     """
     for row, titles in enumerate(sheet.top[:10]):
         roles = labelled_columns(titles)
-        if not expected and not roles.keys().isdisjoint((*IDENTITY, *SCORES)):
+        if not expected and not roles.keys().isdisjoint((*IDENTITY, Role.SCORE)):
             return None
         if {Role.ITEM, Role.CONCEPTS} <= roles.keys():
-            others = [at for at, title in enumerate(titles) if not role_of(title)]
+            others = [at for at, t in enumerate(titles) if not (role_of(t) or is_summary_row(t))]
             numeric = any(
                 parse_mark(cells[at]).mark >= 0 for cells in sheet.top[row + 1 :] for at in others
             )
-            if numeric and not expected:
+            items = [cells[roles[Role.ITEM][0]] for cells in sheet.top[row + 1 :] if any(cells)]
+            are_answers = Role.MARK in roles and len(set(items)) < len(items)
+            if (numeric or are_answers) and not expected:
                 return None
             found = {r: sheet.column(roles[r][0]).series() for r in TAG_COLUMNS if r in roles}
             table = pd.DataFrame(found)[row + 1 :].reindex(columns=TAG_COLUMNS, fill_value="")
@@ -112,6 +115,11 @@ def _q_matrix(sheet: Sheet, expected: bool) -> pd.DataFrame | None:
     return table.reindex(columns=TAG_COLUMNS, fill_value="").astype("str")
 
 
+def _bare_number(label: str) -> str:
+    """Q7 and item_7 are both question 7."""
+    return re.sub(r"^(q|question|item|i|v)[ _.]?(?=\d)", "", label.casefold())
+
+
 def match_tags(table: pd.DataFrame, questions: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The concepts and topics that a table gives these questions, and how many rows fit none.
 
@@ -119,7 +127,7 @@ def match_tags(table: pd.DataFrame, questions: pd.DataFrame) -> tuple[pd.DataFra
     """
     named: dict[tuple[str, str], set[int]] = {}
     for at, assessment, label, item in questions[["assessment", "label", "item"]].itertuples():
-        for name in (label, item, f"{assessment} {label}"):
+        for name in (label, item, f"{assessment} {label}", _bare_number(label)):
             for within in (assessment, ""):
                 named.setdefault((within.casefold(), name.casefold()), set()).add(at)
     topics: dict[int, dict[str, str]] = {}
@@ -130,9 +138,10 @@ def match_tags(table: pd.DataFrame, questions: pd.DataFrame) -> tuple[pd.DataFra
         table[Role.ASSESSMENT], table[Role.ITEM], concepts.series(), each.series(), strict=True
     )
     for assessment, name, tags, above in rows:
-        fitting = named.get((assessment.casefold(), name.casefold()), set())
+        within = assessment.casefold()
+        fitting = named.get((within, name.casefold())) or named.get((within, _bare_number(name)))
         # A bare Q1 that several quizzes have says nothing about any of them.
-        if not fitting or (len(fitting) > 1 and re.fullmatch(QUESTION_NUMBER, name)):
+        if not fitting or (len(fitting) > 1 and re.fullmatch(QUESTION_NUMBER, _bare_number(name))):
             unmatched += 1
             continue
         for at in fitting:

@@ -52,9 +52,9 @@ class Values:
         return any(mark.excused for mark in self._marks)
 
     @property
-    def has_fractions(self) -> bool:
-        """Cells such as 7/10."""
-        return any(mark.out_of > 0 and not mark.percent for mark in self._marks)
+    def denominators(self) -> set[float]:
+        """Those of cells such as 7/10."""
+        return {mark.out_of for mark in self._marks if mark.out_of > 0 and not mark.percent}
 
     @property
     def has_percentages(self) -> bool:

@@ -82,9 +82,9 @@ def _without_odd_sizes(data: bytes) -> bytes:
 
 def _as_shown(rows: list[list], looks: Looks) -> list[pa.ChunkedArray]:
     height, width = len(rows), len(rows[0]) if rows else 0
-    for row, column in looks.percent:
+    for (row, column), factor in looks.percent.items():
         if 0 <= row < height and 0 <= column < width and type(rows[row][column]) in (float, int):
-            rows[row][column] = f"{100 * rows[row][column]:.12g}%"
+            rows[row][column] = f"{factor * rows[row][column]:.12g}%"
     for row, column in looks.unsaved:
         if 0 <= row < height and 0 <= column < width:
             rows[row][column] = UNSAVED_FORMULA
