@@ -34,6 +34,8 @@ PAPER_SLOPE, MOVE_SLOPE = 1.6, 2.5
 """The fall in log density for each further unit of log-odds, far from 0."""
 APART = 3.0
 """The slopes are this many times steeper for what one class does apart from the others."""
+UNNAMED = 1.5
+"""And this many in a log that names no assessment, where stages are less sure."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,9 @@ class Prior:
     def variances(self, by_term: Floats, coefficients: Floats) -> Floats:
         """Of the `differences`, in the Gaussian that touches the prior at `coefficients`."""
         term, slopes = self.columns.term, np.full(len(Term), np.inf)
-        slopes[Term.PAPER :] = np.outer([APART, 1], [PAPER_SLOPE, MOVE_SLOPE]).ravel()
+        slopes[Term.PAPER :] = np.outer([APART, 1], [PAPER_SLOPE, MOVE_SLOPE]).ravel() * (
+            1 if len(self.columns.calendar.assessments) else UNNAMED
+        )
         usual = by_term[term]
         usual[term == Term.INTAKE] = WIDE if self.tested.any() else by_term[Term.INTAKE]
         usual[np.flatnonzero(term == Term.STAGE)[self.columns.opening & self.tested]] = WIDE
