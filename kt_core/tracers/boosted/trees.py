@@ -18,7 +18,7 @@ SETTINGS = {
     "max_features": 0.4,
     "random_state": 0,
 }
-MOST_TREES = 400
+MOST_TREES = 800
 PATIENCE = 15
 FEWEST_ROWS = 100
 """With fewer held-out answers than this, nothing could show that trees help."""
