@@ -11,8 +11,8 @@ from kt_core.arrays import Flags, Floats, Ints
 from kt_core.tracers.log import Log
 
 SETTINGS = {
-    "learning_rate": 0.06,
-    "max_leaf_nodes": 24,
+    "learning_rate": 0.04,
+    "max_leaf_nodes": 48,
     "min_samples_leaf": 60,
     "l2_regularization": 100.0,
     "max_features": 0.4,

@@ -4,7 +4,8 @@ A student's terms form a tree. At the root is general attainment. Their standing
 held as a Gaussian *given* general attainment, with a mean that is linear in it, and their lasting
 and passing levels on each concept likewise given the topic. Answers pin down the sum of these terms
 far better than any one, and the tree keeps that covariance at a constant cost per answer. Form and
-memory of the question are two more passing terms.
+memory of the question are two more passing terms. The filter is exact in its second moments but for
+form's covariance with the concepts, drift in general attainment, and questions on several concepts.
 """
 
 import math

@@ -27,7 +27,7 @@ from kt_core.tracers.dynamic_irt.weights import EvidenceWeights, Marking
 from kt_core.tracers.log import Log
 
 ROUNDS = 4
-"""The first leaves out the students' own terms, which would soak up what they have in common."""
+"""The first starts from each stage's mean, without the students' terms, which would soak it up."""
 FULL_ROUNDS = 2
 """After these the answers' precisions hardly change, so the costly curvature is kept."""
 TUNING_ROWS = 20_000
@@ -87,10 +87,8 @@ class _Part:
     def bernoulli_variances(self) -> Floats:
         """Per question: the summed variance of right-or-wrong answers whose chance is known."""
         expected = expit(self.log_odds)
-        unexplained = (
-            expected * (1 - expected) * (1 - tuning.explained_share(expected, self.variance))
-        )
-        return totals(self.log.item, unexplained, len(self.log.items))
+        unexplained = 1 - tuning.explained_share(expected, self.variance)
+        return totals(self.log.item, expected * (1 - expected) * unexplained, len(self.log.items))
 
     def stage_scores(self, stages: int) -> Floats:
         """The number of answers in each stage, and the sum of their scores."""
@@ -113,9 +111,8 @@ class _Part:
         return Curvature.of(self.design, self.log.item, len(self.log.items), self.precision)
 
     def targets(self) -> Floats:
-        return weighted_targets(
-            self.design, self.log.item, len(self.log.items), self.precision * self.target
-        )
+        weighted = self.precision * self.target
+        return weighted_targets(self.design, self.log.item, len(self.log.items), weighted)
 
     def inputs(self, terms: SharedTerms) -> FilterInputs:
         """Each answer is left out of its own question's easiness. A question that one student
@@ -163,10 +160,10 @@ def fit_model(log: Log, known: Dynamics | None = None) -> Model:
                 dynamics = tuning.tuned(sample.inputs(terms), sample.log.score, anchors, dynamics)
             for part in followed:
                 part.follow_students(part.inputs(terms), dynamics)
-    discrimination = Discrimination.fit(
-        log, reduce(add, (part.discrimination_sums() for part in parts))
+    discrimination = Discrimination.fit(log, reduce(add, (p.discrimination_sums() for p in parts)))
+    by_stage = (
+        stage_sums(p.log, p.design, columns.term, terms, p.weight, p.precision) for p in parts
     )
-    by_stage = (stage_sums(p.log, p.design, columns, terms, p.weight, p.precision) for p in parts)
     levels = ClassLevels.fit(reduce(add, by_stage), terms, prior)
     return Model(columns, log.items, log.topic_of, terms, levels, discrimination, weights, dynamics)
 

@@ -24,22 +24,17 @@ PASSING = [Term.PAPER, Term.FIRST_TRY, Term.CONCEPT_FIRST_TRY]
 
 
 def stage_sums(
-    log: Log,
-    design: Design,
-    columns: Columns,
-    terms: SharedTerms,
-    weight: Floats,
-    precision: Floats,
+    log: Log, design: Design, term: Ints, terms: SharedTerms, weight: Floats, precision: Floats
 ) -> Floats:
-    """What `ClassLevels.fit` needs of some students, with a column for each stage."""
-    coefficients = terms.coefficients * (columns.term != Term.INTAKE)
-    lasting = design.times(coefficients * ~np.isin(columns.term, PASSING))
+    """What `ClassLevels.fit` needs of some students, by stage. `term` is `Columns.term`."""
+    coefficients = terms.coefficients * (term != Term.INTAKE)
+    lasting = design.times(coefficients * ~np.isin(term, PASSING))
     fitted = design.times(coefficients) + terms.questions[log.item]
     square = fitted**2 + terms.posterior_variance(log.item)
     links = np.flatnonzero(log.link_share)
     rows, stage = log.link_row[links], design.stage[links]
     per_row = (precision, weight, weight * lasting, weight * fitted, weight * square)
-    return np.array([totals(stage, values[rows], len(columns.stages)) for values in per_row])
+    return np.array([totals(stage, values[rows], np.sum(term == Term.STAGE)) for values in per_row])
 
 
 @dataclass(frozen=True)
@@ -68,9 +63,8 @@ class ClassLevels:
             ]
         )
         latest = pd.DataFrame(levels[columns.closing], columns.series[columns.closing] % concepts)
-        by_concept = (
-            latest.groupby(level=0).mean().reindex(range(concepts + 1)).fillna(latest.mean())
-        )
+        by_concept = latest.groupby(level=0).mean().reindex(range(concepts + 1))
+        by_concept = by_concept.fillna(latest.mean())
         by_concept[POSTERIOR_VARIANCE] += new
         intake = terms.coefficients[columns.term == Term.INTAKE]
         return cls(columns, np.vstack([levels, by_concept]), np.append(intake, intake.mean()))
@@ -88,19 +82,15 @@ class ClassLevels:
         np.maximum.at(last_row.ravel(), log.link_cell, log.link_row)
         student, concept = np.indices(shape).reshape(2, -1)
         class_ = class_of[np.where(last_row < 0, last_row[:, :1], last_row).ravel()]
-        keys = calendar.key(
-            class_, calendar.concepts.get_indexer(log.concepts)[concept], calendar.place_of(today)
-        )
-        return self._at(log, stage_at(self.columns.stages, keys), student, concept).reshape(
-            *shape, 3
-        )
+        known = calendar.concepts.get_indexer(log.concepts)[concept]
+        stage = stage_at(self.columns.stages, calendar.key(class_, known, calendar.place_of(today)))
+        return self._at(log, stage, student, concept).reshape(*shape, 3)
 
     def _at(self, log: Log, stage: Ints, student: Ints, concept: Ints) -> Floats:
         calendar = self.columns.calendar
         known = calendar.concepts.get_indexer(log.concepts) % (len(calendar.concepts) + 1)
         levels = self.levels[np.where(stage >= 0, stage, len(self.columns.stages) + known[concept])]
-        first_class = np.append(calendar.class_of(log), -1)[
-            np.where(np.diff(log.starts), log.starts[:-1], -1)
-        ]
+        first_row = np.where(np.diff(log.starts), log.starts[:-1], -1)
+        first_class = np.append(calendar.class_of(log), -1)[first_row]
         levels[:, MEAN] += self.intake[first_class][student]
         return levels

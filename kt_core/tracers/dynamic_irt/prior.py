@@ -58,52 +58,30 @@ class Prior:
         # Classes were set the same work if the question that most of each answered is the same.
         answers = answers.groupby(["stage", "paper", "item", "named"], as_index=False).sum()
         answers = answers.sort_values(["size", "item"], ascending=False)
-        stages = answers.groupby("stage").agg(
-            questions=("item", "nunique"),
-            item=("item", "first"),
-            named=("named", "any"),
-        )
-        papers = (
-            answers[answers["paper"] >= 0]
-            .groupby("paper")
-            .agg(breadth=("stage", "nunique"), item=("item", "first"))
-        )
-        class_, concept = np.divmod(columns.series, len(columns.calendar.concepts))
-        tested = stages["named"].to_numpy() | (columns.calendar.in_step & columns.closing)
+        stages, papers = answers.groupby("stage"), answers[answers["paper"] >= 0].groupby("paper")
+        concepts = len(columns.calendar.concepts)
+        class_, concept = np.divmod(columns.series, concepts)
+        same_paper = _alike(columns.papers.to_numpy() >> PLACE_BITS, papers["item"].first())
+        same_move = _alike(class_, stages["item"].first() * concepts + concept)
 
         paper, stage, course_paper, course_move = (
-            np.flatnonzero(columns.term == t) for t in Term if t >= Term.PAPER
+            np.flatnonzero(columns.term == term) for term in Term if term >= Term.PAPER
         )
-        course_paper = course_paper[_alike(columns.papers.to_numpy() >> PLACE_BITS, papers["item"])]
-        course_move = course_move[
-            _alike(class_, stages["item"] * len(columns.calendar.concepts) + concept)
-        ]
         later, size = ~columns.opening, len(columns.term)
-        pairs = np.hstack(
-            [
-                [paper, course_paper],
-                [stage[later], stage[later] - 1],
-                [stage[later], course_move[later]],
-            ]
-        )
-        expected = sparse.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
+        rows = np.concatenate([paper, stage[later], stage[later]])
+        taken = np.r_[course_paper[same_paper], stage[later] - 1, course_move[same_move[later]]]
+        expected = sparse.csr_array((np.ones(len(rows)), (rows, taken)), (size, size))
         breadth = np.ones(size)
-        breadth[paper] = breadth[course_paper] = papers["breadth"]
+        breadth[paper] = breadth[course_paper[same_paper]] = papers["stage"].nunique()
+        tested = stages["named"].any().to_numpy() | (columns.calendar.in_step & columns.closing)
         differences = sparse.eye_array(size, format="csr") - expected
-        return cls(
-            columns,
-            differences,
-            breadth,
-            stages["questions"].to_numpy(),
-            tested,
-        )
+        return cls(columns, differences, breadth, stages["item"].nunique().to_numpy(), tested)
 
     def variances(self, by_term: Floats, coefficients: Floats) -> Floats:
         """Of the `differences`, in the Gaussian that touches the prior at `coefficients`."""
         term, slopes = self.columns.term, np.full(len(Term), np.inf)
-        slopes[Term.PAPER :] = np.outer([APART, 1], [PAPER_SLOPE, MOVE_SLOPE]).ravel() * (
-            1 if len(self.columns.calendar.assessments) else UNNAMED
-        )
+        slopes[Term.PAPER :] = np.outer([APART, 1], [PAPER_SLOPE, MOVE_SLOPE]).ravel()
+        slopes *= UNNAMED if self.columns.calendar.assessments.empty else 1
         usual = by_term[term]
         usual[term == Term.INTAKE] = WIDE if self.tested.any() else by_term[Term.INTAKE]
         usual[np.flatnonzero(term == Term.STAGE)[self.columns.opening & self.tested]] = WIDE
