@@ -35,7 +35,7 @@ def load(folder: Path, kind: str, data_set: str, *, validation: bool = False) ->
     return data.assign(part=np.where(held_out, "test", "fit"))
 
 
-def test_rows(data: pd.DataFrame, model: str, together: bool = True) -> pd.DataFrame:
+def scored_rows(data: pd.DataFrame, model: str, together: bool = True) -> pd.DataFrame:
     data = data.copy()
     for _, answers in data.groupby(np.zeros(len(data)) if together else "class"):
         tracer = make_tracer(model).fit(answers[answers["part"] == "fit"])
@@ -55,7 +55,7 @@ def calibration_error(rows: pd.DataFrame) -> float:
 
 def on_classes(folder: Path, model: str, validation: bool, together: bool) -> dict[str, float]:
     scored = {
-        name: test_rows(load(folder, "classes", name, validation=validation), model, together)
+        name: scored_rows(load(folder, "classes", name, validation=validation), model, together)
         for name in (*BY_AUC, BY_RMSE)
     }
     marks = scored.pop(BY_RMSE)
@@ -68,7 +68,7 @@ def on_classes(folder: Path, model: str, validation: bool, together: bool) -> di
 
 
 def on_school(folder: Path, data_set: str, model: str, validation: bool) -> dict[str, float]:
-    rows = test_rows(load(folder, "splits", data_set, validation=validation), model)
+    rows = scored_rows(load(folder, "splits", data_set, validation=validation), model)
     if data_set == FIRST_ANSWER_UNSCORED:
         rows = rows[rows["student"].duplicated()]
     return {data_set: auc(rows)}

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import papers
+from builders import any_answers, papers
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import logit
 
 from kt_core import explain, make_tracer
@@ -136,3 +138,24 @@ def test_topics_pair_with_concepts_in_order():
     assert topic_of_concepts(tidy(table)) == {"a": "X", "b": "Y", "c": "Z", "d": "Z"}
     with pytest.raises(ValueError, match="Give each concept a topic"):
         make_tracer().fit(table.assign(topics="X;Y;Z"))
+
+
+@given(answers=any_answers(), data=st.data())
+def test_any_classes_and_topics_give_sensible_numbers_seen_or_not(answers, data):
+    def drawn(*names):
+        size = len(answers)
+        return data.draw(st.lists(st.sampled_from(names), min_size=size, max_size=size))
+
+    fitted, other = (
+        answers.assign(topics=drawn("X", "Y", ""), **{"class": drawn("9A", name, None)})
+        for name in ("9B", "9C")
+    )
+    tracer = make_tracer().fit(fitted)
+    for table in (fitted, other, answers):
+        assert ((tracer.predict(table) > 0) & (tracer.predict(table) < 1)).all()
+        for found in (
+            tracer.standing(table),
+            tracer.topic_mastery(table),
+            tracer.mastery(table, "2020-01-01"),
+        ):
+            assert ((found["low"] < found["mastery"]) & (found["mastery"] < found["high"])).all()
