@@ -107,7 +107,7 @@ def test_what_users_type_stays_text(page, tmp_path):
         upload(page, tmp_path / "odd.csv")
         save(page)
         expect(page.locator(".xtick text").last).to_contain_text("<a")
-        click_cell(page, "?")
+        click_cell(page, "▼")
         expect(page.get_by_text(f"{name}: Bo got 1 of 9 marks")).to_be_visible()
         expect(page.get_by_text("Can I trust this?")).to_be_visible()
         expect(page.locator(".js-plotly-plot a")).to_have_count(0)
