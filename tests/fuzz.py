@@ -20,6 +20,7 @@ from textwrap import dedent
 import test_column_roles
 import test_departments
 import test_exports
+import test_look_alikes
 import test_workbooks
 from builders import SAMPLES, merged
 from spreadsheets import DEPARTMENT, workbook
@@ -64,7 +65,9 @@ def layouts():
     texts += [*test_column_roles.MAXIMA.values(), *test_departments.KEYED.values()]
     looks = (test_workbooks.looks_in_xlsx, test_workbooks.looks_in_xls, test_workbooks.looks_in_ods)
     matrix = [{"A": test_departments.MATRIX, "B": tags} for tags in test_departments.TAGS.values()]
+    year = test_look_alikes.CLASSES | {"All": test_look_alikes.markbook(test_look_alikes.STATED)}
     return [
+        *[year] * 3,
         *(path.read_bytes() for path in sorted(SAMPLES.iterdir()) if path.suffix != ".json"),
         *(dedent(text).strip().encode() for text in texts),
         *[test_workbooks.saved(make()) for make in looks] * 3,

@@ -9,7 +9,7 @@ from builders import read
 from spreadsheets import workbook
 
 from kt_core import GradebookError, read_gradebook
-from kt_core.gradebooks import RolesNeeded
+from kt_core.gradebooks import LayoutNeeded, RolesNeeded
 
 NAMES = ["Ann Lee", "Bo Roy", "Cy Poe", "Di Fox", "Ed Gray", "Flo Hart"]
 MAXIMA = [6, 8, 12]
@@ -159,6 +159,11 @@ def test_a_matrix_may_have_a_column_of_students_and_a_total():
     answers = read("subject,i1,i2,i3,total\n101,1,0,1,2\n102,0,0,1,1\n103,1,1,1,3").answers
     assert answers["student"].unique().tolist() == ["101", "102", "103"]
     assert answers["score"].tolist() == [1, 0, 1, 0, 0, 1, 1, 1, 1]
+
+
+def test_a_row_of_concepts_is_not_taken_for_a_matrixs_titles():
+    with pytest.raises(LayoutNeeded):
+        read("Kid,Q1,Q2\nConcept,Add,Take\nAnn,1,0\nBo,0,1")
 
 
 @pytest.mark.parametrize(

@@ -283,6 +283,8 @@ def _as_matrix(sheet: Sheet, filled: list[int]) -> Header | None:
     titled = all(title or not cells for title, cells in zip(header.titles, samples, strict=True))
     if not titled or not any(samples) or not {"0", "1"}.isdisjoint(header.titles[1:]):
         return None
+    if start > 1 and all(sheet.top[filled[start - 2]][1:]):
+        return None  # There are two rows of titles, and either may name the questions.
     if binary[start:, 0].all():
         return header
     is_named = len(set(samples[0])) == len(filled) - start
