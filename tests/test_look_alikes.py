@@ -220,3 +220,10 @@ def test_a_printed_percent_sign_makes_a_percentage():
     book.active["B2"].number_format, book.active["B3"].number_format = '0"%"', r"0\%"
     book.save(file := io.BytesIO())
     assert read_gradebook(file.getvalue()).answers["score"].tolist() == [0.75, 0.4]
+
+
+@pytest.mark.parametrize("name", ["Unknown", "anonymous user"])
+def test_a_log_does_not_make_one_child_of_those_it_cannot_name(name):
+    rows = f"Ann Lee,Q1,1\n{name},Q1,0\n{name},Q1,1"
+    with pytest.raises(GradebookError, match="Row 3 has a mark but no student"):
+        read(f"student,item,score\n{rows}")

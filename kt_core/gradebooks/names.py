@@ -7,6 +7,7 @@ from kt_core.gradebooks.labels import plain
 
 NO_NAME = r"#?N/?A|n/a|NULL|NaN|[-–—.?]+"
 """What programs write for a missing name. Na, Nan and Null are real ones."""
+NOBODY = r"(?:unknown|anonymous)(?: student| user)?"
 NO_ID = r"(?i:#?n/?a|nan|null|none|nil|unknown|missing|tb[acd]|[-–—.?]+)"
 ROUNDED_ID = r"\d([.,]\d+)?[Ee]\+\d\d"
 """What a spreadsheet makes of a long number."""

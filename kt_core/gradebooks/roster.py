@@ -15,7 +15,7 @@ from kt_core.gradebooks.formats import MATRIX
 from kt_core.gradebooks.gradebook import LABEL_PREFIX
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, NAMES, Role
-from kt_core.gradebooks.names import NO_ID, NO_NAME, ROUNDED_ID, could_be_one
+from kt_core.gradebooks.names import NO_ID, NO_NAME, NOBODY, ROUNDED_ID, could_be_one
 from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
 from kt_core.gradebooks.titles import numbered, one_spelling
 from kt_core.wording import count, listing
@@ -84,17 +84,19 @@ def one_row_each(people: pd.DataFrame, person: Ints) -> pd.DataFrame:
 
 
 def _column(header: Header, role: Role, rows: Ints) -> Texts:
+    # A markbook keeps rows of one name apart, but a log would make one child of all its unknowns.
+    no_one = [header.format.no_one, NOBODY if header.score_role and role in NAMES else ""]
     columns = []
     for at in header.roles[role]:
         cells = header.sheet.column(at)[rows]
         if header.sheet.looks.unsaved and (unsaved := cells.matches(UNSAVED_FORMULA)).any():
             raise unsaved_formula(f"cell {cell_name(rows[unsaved.argmax()], at)}")
-        columns.append(cells.changed(lambda texts: _cleaned(texts, role, header.format.no_one)))
+        columns.append(cells.changed(lambda texts: _cleaned(texts, role, no_one)))
     return reduce(Texts.otherwise, columns)
 
 
-def _cleaned(texts: pd.Series, role: Role, no_one: str) -> pd.Series:
-    nothing = "|".join(filter(None, (no_one, "" if role in NAMES else NO_ID))) or "#"
+def _cleaned(texts: pd.Series, role: Role, no_one: list[str]) -> pd.Series:
+    nothing = "|".join(filter(None, (*no_one, "" if role in NAMES else NO_ID))) or "#"
     texts = texts.str.replace(rf"^#?(?:(?i:{nothing})$|(\d+)\.0$)|^#", r"\1", regex=True)
     return one_spelling(texts) if role == Role.CLASS else texts
 
