@@ -157,7 +157,7 @@ def test_the_shared_terms_match_a_dense_ridge_regression(monkeypatch):
         prior.precision(VARIANCES, start.coefficients).toarray(), np.eye(25) / VARIANCES[QUESTION]
     )
     exact = np.linalg.solve(x.T * weight @ x + penalty, x.T @ (weight * target))
-    np.testing.assert_allclose(terms.easiness(design, log.item), x @ exact, atol=5e-3)
+    np.testing.assert_allclose(terms.easiness(design, log.item), x @ exact, atol=1e-5)
 
 
 def test_a_late_sitter_joins_the_stage_that_they_missed():
@@ -179,7 +179,7 @@ def test_a_log_taken_in_parts_gives_the_same_result(demo, monkeypatch, dropped):
     standing, expected = whole.standing(answers), whole.predict(answers)
     monkeypatch.setattr("kt_core.tracers.log.PART_ROWS", 700)
     parted = make_tracer().fit(answers)
-    pd.testing.assert_frame_equal(parted.standing(answers), standing, atol=1e-3, rtol=1e-4)
+    pd.testing.assert_frame_equal(parted.standing(answers), standing, atol=1e-4)
     np.testing.assert_allclose(parted.predict(answers), expected, atol=1e-4)
 
 

@@ -102,7 +102,8 @@ class SharedTerms:
                 dtype=float,
             )
             jacobi = sparse.diags_array(1 / (known + penalty.diagonal()))
-            coefficients, _ = cg(hessian, right, coefficients, M=jacobi, rtol=1e-4)
+            # A looser tolerance lets the number of threads show in the fourth decimal of mastery.
+            coefficients, _ = cg(hessian, right, coefficients, M=jacobi, rtol=1e-7)
         questions = posterior * (question_right - mixed @ coefficients)
 
         # MacKay's update: squared effects over the number of effects that the data determine.
