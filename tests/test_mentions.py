@@ -1,4 +1,6 @@
-"""Students' names in titles and notes: what erasure, slips and projector mode leave alone."""
+"""Students' names in other texts: what erasure, slips and projector mode leave alone."""
+
+from dataclasses import replace
 
 import pytest
 from builders import change_named, read
@@ -10,7 +12,8 @@ from dashboard.views.classroom import Cutoff
 from kt_core.school import School
 from kt_core.school.erasure import mentions
 from kt_core.school.importing import import_gradebook
-from kt_core.school.naming import blanker
+from kt_core.school.naming import blanker, disguised
+from kt_core.school.question_texts import set_question_texts
 from kt_core.school.teaching import set_note
 
 FILE = """Name,Quiz /4,May test /4,Zebulon resit /4,Ben resit /4
@@ -21,13 +24,13 @@ Ben Roy,4,3,,4"""
 NOTES = ["Retest on 3 May", "Ben has extra time", "Sits by Zebulon Quux"]
 
 
-def upload(text, name="7B"):
-    erased = School().erased()
+def upload(file, name="7B"):
+    gradebook, erased = read(file) if isinstance(file, str) else file, School().erased()
     return change_named(
         School(),
         name,
         "upload",
-        lambda now: import_gradebook(now, read(text), erased=erased).records,
+        lambda now: import_gradebook(now, gradebook, erased=erased).records,
     )
 
 
@@ -85,6 +88,58 @@ def test_a_title_that_named_two_erased_students_stays_scrubbed():
     for student in (1, 2):
         School().erase_student(class_id, student, titles(class_id))
     assert titles(upload(text + "\nNew Kid,1")) == ["(erased) and (erased) oral"]
+
+
+VOTE = """student,name,item,score,Buddy of Zebulon,Buddy
+4101,Zebulon Quux,Captain,0,N,Ann Lee
+4102,Ann Lee,Captain,1,Y,Zebulon Q
+4102,Ann Lee,Essay,1,Y,Zebulon Q"""
+LINK = "https://example.org/essay%20by%20zebulon%20quux"
+
+
+def vote(text):
+    gradebook = read(text, columns=dict.fromkeys(["Buddy of Zebulon", "Buddy"], "label"))
+    chosen = gradebook.marks["score"].map({0: "Ann", 1: "Zebulon"})
+    marks = gradebook.marks.assign(response=chosen.where(gradebook.marks["question"] == 0, ""))
+    return upload(replace(gradebook, marks=marks))
+
+
+@pytest.fixture
+def voted():
+    class_id = vote(VOTE)
+    texts = {(2, "answer"): "As Zebulon Quux", (2, "link"): LINK}
+    School().change(class_id, "texts", lambda now: set_question_texts(now, texts))
+    return class_id
+
+
+def test_answers_links_labels_and_options_are_listed_and_only_the_courses_start_ticked(voted):
+    assert {one.text: (one.places, one.personal) for one in School().mentions(voted, 1)} == {
+        LINK: (["Link"], True),
+        "As Zebulon Quux": (["Answer"], True),
+        "Zebulon": (["Answer", "Option chosen by a classmate"], False),
+        "Buddy of Zebulon": (["Group label"], False),
+        "Zebulon Q": (["Group label"], False),
+    }
+
+
+def test_no_upload_or_backup_brings_a_name_back_to_an_answer_a_link_or_a_label(voted):
+    backup = School().backup(voted)
+    School().erase_student(voted, 1, [one.text for one in School().mentions(voted, 1)])
+    vote(VOTE + "\n4103,New Kid,Captain,1,N,Ann Lee")
+    for class_id in (voted, School().restore(backup)[0]):
+        records = School().records(class_id)
+        assert records.questions[["answer", "link"]].to_numpy().tolist() == [
+            ["(erased)", ""],
+            ["As (erased)", ""],
+        ]
+        assert set(records.marks["response"]) == {"(erased)", ""}
+        assert records.labels["name"].unique().tolist() == ["Buddy of (erased)", "Buddy"]
+    assert b"zebulon" not in School().path.read_bytes().lower()
+
+
+def test_a_link_that_holds_a_name_is_not_projected(voted):
+    records = set_question_texts(School().records(voted), {(1, "link"): "https://example.org/1"})
+    assert disguised(records, "secret").questions["link"].tolist() == ["https://example.org/1", ""]
 
 
 DIVISION = """Name,Long division 1 /9,Test /9,Olivia resit /9,Oral /9

@@ -64,7 +64,7 @@ def _ask_about_namesakes(info: ClassInfo, student: int, key: str) -> list[int]:
 
 
 def _ask_about_mentions(found: list[Mention], key: str) -> list[str]:
-    """The titles and notes that the teacher wants the student's name taken out of."""
+    """The texts that the teacher wants the student's name taken out of."""
     if not found:
         return []
     st.markdown("**These may mention the student.** Tick those to take the name out of.")

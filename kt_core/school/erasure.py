@@ -2,14 +2,17 @@
 
 import hashlib
 import hmac
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple, Self
+from urllib.parse import unquote
 
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
+from kt_core.gradebooks.gradebook import LABEL_PREFIX
 from kt_core.school import naming
 from kt_core.school.edits import aliases_by_student, without_students
 from kt_core.school.tables import Alias, Records
@@ -20,13 +23,14 @@ SHORTEST_TELLING_ID = 4
 
 
 class Mention(NamedTuple):
-    """A title, or a classmate's note, with a word of a student's name at `positions`."""
+    """A text of the course's or of a classmate's that has a word of a student's name."""
 
     text: str
     places: list[str]
     positions: set[int]
+    """Of the characters to take out: the name, or all of a link."""
     personal: bool
-    """It is a title, and has their full name or is of work that nobody else did."""
+    """It is no classmate's, and has their full name or is of work that nobody else did."""
 
 
 @dataclass(frozen=True)
@@ -89,23 +93,24 @@ def mentions(records: Records, students: Collection[int]) -> list[Mention]:
     capitalised, any_case = (naming.name_finder(known, any_case=case) for case in (False, True))
     in_full = naming.full_name_finder(records.students["name"][list(students)])
     namesake = naming.full_name_finder(rest.students["name"])
-    shared = _titles(rest.questions[rest.questions.index.isin(rest.marks["question"])])
-    own = _titles(records.questions[records.questions.index.isin(records.marks["question"])])
-    titles = _all_titles(rest)
-    places = {text: [kind] for text, kind in titles.items()}
-    for note in rest.notes.itertuples():
-        places.setdefault(note.text, []).append(f"Note on {rest.names[note.person]}")
+    shared, own = (
+        _question_texts(one.questions[one.questions.index.isin(one.marks["question"])])
+        for one in (rest, records)
+    )
+    kinds, classmates = _course_texts(rest), _classmates_texts(rest)
+    links = set(rest.questions["link"])
 
-    def is_personal(text: str) -> bool:
-        named = bool(in_full(text)) and not namesake(text)
-        alone = text in own and text not in shared
-        return text in titles and len(places[text]) == 1 and (named or alone)
-
-    return [
-        Mention(text, places[text], positions, is_personal(text))
-        for text in places
-        if (positions := capitalised(text) or any_case(text))
-    ]
+    found = []
+    for text in kinds | classmates:
+        words = unquote(text) if text in links else text
+        if positions := capitalised(words) or any_case(words):
+            named = bool(in_full(words)) and not namesake(words)
+            alone = text in own and text not in shared
+            places = [*([kinds[text]] if text in kinds else []), *classmates.get(text, [])]
+            positions = set(range(len(text))) if text in links else positions
+            personal = text not in classmates and (named or alone)
+            found.append(Mention(text, places, positions, personal))
+    return found
 
 
 def erase(
@@ -115,7 +120,7 @@ def erase(
 
     Their names go from the `texts` chosen among their `mentions`: with None, the personal ones.
     """
-    taken, scrubbed = {title.lower() for title in _all_titles(records)}, {}
+    taken, scrubbed = _lower_case_texts(records), {}
     for mention in mentions(records, students):
         if mention.personal if texts is None else mention.text in texts:
             erased = erased.with_mention(mention, taken)
@@ -128,47 +133,85 @@ def erase(
 
 
 def reworded(records: Records, change: Callable[[str], str]) -> Records:
-    """With `change` made to every title and note."""
-    notes = records.notes.assign(text=records.notes["text"].map(change).astype("str"))
-    return naming.retitled(replace(records, notes=notes), change)
+    """With `change` made to every text that `mentions` looks in. A link that it changes goes."""
+    questions = naming.with_changed(records.questions, ["answer"], change)
+    after = replace(
+        records,
+        questions=naming.with_changed(questions, ["link"], lambda a: a if change(a) == a else ""),
+        notes=naming.with_changed(records.notes, ["text"], change),
+        labels=naming.with_changed(records.labels, ["name", "value"], change),
+        marks=naming.with_changed(records.marks, ["response"], change),
+    )
+    return naming.retitled(after, change)
 
 
 def without_mentions(
     gradebook: Gradebook, people: Iterable[list[Alias]], records: Records, erased: Erased
 ) -> Gradebook:
-    """The file with its titles as erasures have left them. `people` are those who are in it.
+    """The file with its texts as erasures have left them. `people` are those who are in it.
 
-    Another class may have a "Ben resit" of its own. So a title changes only if this class has the
+    Another class may have a "Ben resit" of its own. So a text changes only if this class has the
     scrubbed one, or has neither and the file holds someone who was erased.
     """
     if not erased.hashes:
         return gradebook
-    known = {title.lower() for title in _all_titles(records)}
+    known = _lower_case_texts(records)
     holds_erased = any(map(erased.includes, people))
 
-    def change(title: str) -> str:
-        scrubbed = title if title.lower() in known else erased.scrubbed(title)
-        return scrubbed if holds_erased or scrubbed.lower() in known else title
+    def change(text: str) -> str:
+        scrubbed = text if text.lower() in known else erased.scrubbed(text)
+        return scrubbed if holds_erased or scrubbed.lower() in known else text
 
+    labels = {
+        column: LABEL_PREFIX + change(column.removeprefix(LABEL_PREFIX))
+        for column in gradebook.people
+        if column.startswith(LABEL_PREFIX)
+    }
     questions = naming.retitled_questions(gradebook.questions, change)
-    return replace(gradebook, questions=questions, title=change(gradebook.title))
+    return replace(
+        gradebook,
+        title=change(gradebook.title),
+        questions=naming.with_changed(questions, ["answer"], change),
+        people=naming.with_changed(gradebook.people, labels, change).rename(columns=labels),
+        marks=naming.with_changed(gradebook.marks, ["response"], change),
+    )
 
 
-def _titles(questions: pd.DataFrame) -> dict[str, str]:
-    """What each title in these questions is the title of."""
+def _question_texts(questions: pd.DataFrame) -> dict[str, str]:
+    """Each text in these questions, with what kind of text it is."""
     return {
+        **dict.fromkeys(questions["answer"], "Answer"),
         **dict.fromkeys(
             [*questions["label"], *questions["variant"], *questions["text"]], "Question"
         ),
         **dict.fromkeys(questions["assessment"], "Assessment"),
         **dict.fromkeys(questions["concepts"].str.split(";").explode(), "Concept"),
+        **dict.fromkeys(questions["link"], "Link"),
     }
 
 
-def _all_titles(records: Records) -> dict[str, str]:
+def _course_texts(records: Records) -> dict[str, str]:
+    """`_question_texts`, with every other title and the classes' names."""
     others = (getattr(records, name)[columns] for name, columns in naming.TITLES.items())
     titles = {title: "Earlier title" for table in others for title in table.to_numpy().ravel()}
-    return titles | dict.fromkeys(records.classes["name"], "Class") | _titles(records.questions)
+    titles |= dict.fromkeys(records.classes["name"], "Class")
+    return titles | _question_texts(records.questions)
+
+
+def _classmates_texts(records: Records) -> dict[str, list[str]]:
+    """Each text in the students' own records, with the places where it stands."""
+    places = defaultdict(list)
+    for note in records.notes.itertuples():
+        places[note.text].append(f"Note on {records.names[note.person]}")
+    for text in pd.concat([records.labels["name"], records.labels["value"]]).unique():
+        places[text].append("Group label")
+    for text in records.marks["response"].unique():
+        places[text].append("Option chosen by a classmate")
+    return places
+
+
+def _lower_case_texts(records: Records) -> set[str]:
+    return {text.lower() for text in (*_course_texts(records), *_classmates_texts(records))}
 
 
 def _names(aliases: list[Alias]) -> list[Alias]:

@@ -2,14 +2,16 @@
 
 import hashlib
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
+from urllib.parse import unquote
 
 import pandas as pd
 
+from kt_core.data.memo import memoized
 from kt_core.gradebooks.labels import plain
 from kt_core.school.tables import Records
 
@@ -100,17 +102,17 @@ def blanker(records: Records) -> Callable[[str], str]:
 def retitled(records: Records, change: Callable[[str], str]) -> Records:
     """With `change` made to the title of every assessment, question and concept."""
     tables = {
-        name: _with_changed(getattr(records, name), columns, change)
+        name: with_changed(getattr(records, name), columns, change)
         for name, columns in TITLES.items()
     }
-    tables["concepts"] = _with_changed(tables["concepts"], ["prerequisites"], _each(change))
+    tables["concepts"] = with_changed(tables["concepts"], ["prerequisites"], _each(change))
     return replace(records, **tables | {"questions": retitled_questions(records.questions, change)})
 
 
 def retitled_questions(questions: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
     """`retitled`, for the questions of a class or of a gradebook."""
-    texts = questions.columns.intersection(["assessment", "label", "variant", "text"]).tolist()
-    return _with_changed(_with_changed(questions, texts, change), ["concepts"], _each(change))
+    texts = ["assessment", "label", "variant", "text"]
+    return with_changed(with_changed(questions, texts, change), ["concepts"], _each(change))
 
 
 def known_as(records: Records, people: Iterable[int] | None = None) -> list[str]:
@@ -132,7 +134,7 @@ def title_hider(records: Records, course: Records | None = None) -> Callable[[st
     questions = records.questions
     wordings = {*questions["text"], *questions["answer"], *records.marks["response"].unique()}
 
-    @cache
+    @memoized(sys.maxsize)
     def hidden(text: str) -> str:
         shown = blank(text) if text in wordings else blank_all(blank(text))
         if shown == text:
@@ -147,7 +149,7 @@ def disguised(records: Records, secret: str, hide: Callable[[str], str] | None =
     """The same marks under aliases, for showing only. `secret` decides who gets which alias.
 
     Ids become numbers in the same order, so every estimate stays as it is. Titles go through
-    `hide`, or a `title_hider`. Group labels are left out.
+    `hide`, or a `title_hider`. Group labels are left out, and so is a link that holds a name.
     """
     students = records.students
     draw = students.index.map(lambda p: hashlib.sha256(f"{secret} {p}".encode()).hexdigest())
@@ -161,17 +163,28 @@ def disguised(records: Records, secret: str, hide: Callable[[str], str] | None =
     current = replace(records, renames=records.renames[:0], retitles=records.retitles[:0])
     hide = hide or title_hider(records)
     records = retitled(current, hide)
-    notes = records.notes
+    notes, questions = records.notes, with_changed(records.questions, ["answer"], hide)
     return replace(
         records,
         students=students.assign(student=ids, name=aliases).astype("str"),
-        questions=_with_changed(records.questions, ["answer"], hide),
-        marks=_with_changed(records.marks, ["response"], hide),
+        questions=with_changed(questions, ["link"], lambda url: "" if find(unquote(url)) else url),
+        marks=with_changed(records.marks, ["response"], hide),
         aliases=records.aliases[:0],
         labels=records.labels[:0],
         # A note can give a child away without naming them.
         notes=notes.assign(text=notes["text"].where(notes["text"] == "", HIDDEN_NOTE)),
     )
+
+
+def with_changed(
+    table: pd.DataFrame, columns: Iterable[str], change: Callable[[str], str]
+) -> pd.DataFrame:
+    """With `change` made to each cell of those of these columns that the table has."""
+    changed = {}
+    for name in (name for name in columns if name in table):
+        codes, texts = table[name].factorize()
+        changed[name] = pd.array(list(map(change, texts)), "str").take(codes, allow_fill=True)
+    return table.assign(**changed)
 
 
 def _each(change: Callable[[str], str]) -> Callable[[str], str]:
@@ -181,9 +194,3 @@ def _each(change: Callable[[str], str]) -> Callable[[str], str]:
 
 def _positions(matches: Iterable[re.Match[str]]) -> set[int]:
     return {at for match in matches for at in range(*match.span())}
-
-
-def _with_changed(
-    table: pd.DataFrame, columns: list[str], change: Callable[[str], str]
-) -> pd.DataFrame:
-    return table.assign(**{name: table[name].map(change).astype("str") for name in columns})
