@@ -7,7 +7,8 @@ from datetime import date, timedelta
 import pandas as pd
 
 from kt_core.school.classes import with_sittings
-from kt_core.school.pairing import CELL, is_among
+from kt_core.school.pairing import CELL
+from kt_core.school.row_keys import is_among
 from kt_core.school.tables import TIME, Records
 
 FIRST_DAY = date(1990, 1, 1)
@@ -78,7 +79,7 @@ def end_absences(records: Records, cells: pd.DataFrame) -> Records:
     A later file that still says "absent" there takes no mark away.
     """
     absences = records.absences
-    ended = is_among(absences, cells)
+    ended = is_among(absences, cells, CELL)
     return replace(records, absences=absences[~ended]).extended("removals", absences[ended])
 
 

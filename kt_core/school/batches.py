@@ -5,7 +5,8 @@ import pandas as pd
 from kt_core.school.classes import with_sittings
 from kt_core.school.details import with_absences
 from kt_core.school.enrolling import SPELL
-from kt_core.school.pairing import is_among
+from kt_core.school.pairing import CELL
+from kt_core.school.row_keys import is_among
 from kt_core.school.tables import Records
 
 
@@ -15,7 +16,8 @@ def with_batch(records: Records, batch: pd.DataFrame) -> Records:
     `batch` has `class_id`, `person`, `question` and `score`, and any other columns of the marks. A
     score of NaN is an absence, which counts only in a class that the student was enrolled in.
     """
-    marks, absent = batch.dropna(subset="score"), batch[batch["score"].isna()]
+    is_absence = batch["score"].isna()
+    marks, absent = batch[~is_absence], batch.loc[is_absence, ["class_id", *CELL]]
     absent = absent[is_among(absent, records.enrolments, SPELL)]
     after = records.extended("marks", marks.assign(imported=marks["score"]))
     return with_sittings(with_absences(after, absent))

@@ -1,5 +1,6 @@
 """A course's classes, and who is enrolled in each."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
@@ -7,6 +8,7 @@ from datetime import date
 import pandas as pd
 
 from kt_core.school.edits import without_students
+from kt_core.school.row_keys import distinct
 from kt_core.school.tables import PRIVATE, SCHEMA, Records
 
 LONGEST_NAME = 80
@@ -55,11 +57,17 @@ def next_year(records: Records, ending: str, starting: str, names: Sequence[str]
     return after
 
 
+def check_students(records: Records, people: Collection[int]) -> None:
+    """Raises ValueError unless the records have all of these students."""
+    if not set(people) <= set(records.students.index):
+        raise ValueError("That student is no longer in the class.")
+
+
 def enrol(
     records: Records, people: Collection[int], class_id: int, day: date | None = None
 ) -> Records:
     """With these students in the class from `day` on. Those who are in it already stay so."""
-    _check_students(records, people)
+    check_students(records, people)
     rows = records.enrolments
     present = set(rows["person"][(rows["class_id"] == class_id) & ~rows["ended"]])
     new = pd.DataFrame({"person": [person for person in people if person not in present]})
@@ -92,17 +100,24 @@ def with_sittings(records: Records) -> Records:
 
     It goes last in that class's order.
     """
-    pairs = pd.concat([t[["class_id", "question"]] for t in (records.marks, records.absences)])
-    pairs = pairs.drop_duplicates().sort_values("question", kind="stable")
-    sat = pairs.assign(title=pairs["question"].map(records.questions["assessment"]).astype("str"))
-    keys = ["class_id", "title"]
-    both = pd.concat([records.sittings[keys], sat[keys]], ignore_index=True)
-    new = both[~both.duplicated()][len(records.sittings) :]
-    if new.empty:
+    pairs: dict[tuple[int, int], None] = {}
+    for rows in (records.marks, records.absences):
+        pairs |= dict.fromkeys(distinct(rows, ["class_id", "question"]))
+    titles, had, last = records.questions["assessment"].to_dict(), set(), Counter[int]()
+    for class_id, title, position in distinct(records.sittings, ["class_id", "title", "position"]):
+        had.add((class_id, title))
+        last[class_id] = max(last[class_id], position)
+    new = []
+    for class_id, question in sorted(pairs, key=lambda pair: pair[1]):
+        if (sitting := (class_id, titles[question])) not in had:
+            had.add(sitting)
+            last[class_id] += 1
+            new.append((*sitting, last[class_id]))
+    if not new:
         return records
-    last = new["class_id"].map(records.sittings.groupby("class_id")["position"].max()).fillna(0)
-    position = last + new.groupby("class_id").cumcount() + 1
-    return records.extended("sittings", new.assign(position=position))
+    return records.extended(
+        "sittings", pd.DataFrame(new, columns=["class_id", "title", "position"])
+    )
 
 
 def without_class(records: Records, class_id: int) -> Records:
@@ -136,8 +151,3 @@ def _checked(name: str) -> str:
     if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
         raise ValueError(f"Give the class a name, of up to {LONGEST_NAME} characters.")
     return name
-
-
-def _check_students(records: Records, people: Collection[int]) -> None:
-    if not set(people) <= set(records.students.index):
-        raise ValueError("That student is no longer in the class.")

@@ -15,7 +15,8 @@ from kt_core.school.curriculum import (
     set_curriculum,
     without_cycle,
 )
-from kt_core.school.pairing import CELL, is_among, united
+from kt_core.school.pairing import CELL, united
+from kt_core.school.row_keys import is_among
 from kt_core.school.tables import PERSONAL, TEACHING, TIME, Alias, Records, typed
 
 K = TypeVar("K", bound=Hashable)
@@ -171,7 +172,7 @@ def merge_students(records: Records, keep: int, other: int) -> Records:
 def unmarked(absences: pd.DataFrame, marks: pd.DataFrame) -> pd.DataFrame:
     """The absences from questions on which the student has no mark, each of them once."""
     marks = marks[marks["person"].isin(absences["person"])]
-    return absences[~is_among(absences, marks)].drop_duplicates(CELL)
+    return absences[~is_among(absences, marks, CELL)].drop_duplicates(CELL)
 
 
 def without_students(records: Records, students: Collection[int]) -> Records:

@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kt_core.school.classes import enrol, unenrol
-from kt_core.school.tables import Records
+from kt_core.school.row_keys import arrays, distinct, is_among, row_codes
+from kt_core.school.tables import TIME, Records, typed
 
 SPELL = ["person", "class_id"]
 LEAST_SHARE_LISTED = 2 / 3
@@ -43,11 +45,12 @@ def find_moves(records: Records, rows: pd.DataFrame, outdated: Collection[int]) 
         rows: The file's marks, with the records' ids. `fresh` marks those that are not saved.
         outdated: The classes for which the file has been saved before, or is an older export.
     """
-    spells, active = records.enrolments, records.classes.index[~records.classes["archived"]]
-    spells = spells[spells["class_id"].isin(active)]
-    homes = _homes(records, rows)
-    homes = homes[homes.index.isin(spells["person"]) & ~homes["present"]]
-    moves = []
+    spells = _current_spells(records)
+    away = ~is_among(rows, spells[~spells["ended"]], SPELL) & rows["person"].isin(spells["person"])
+    if not away.any():
+        return []
+    homes = _homes(records, rows[rows["person"].isin(rows["person"][away])])
+    homes, moves = homes[~homes["present"]], []
     for student, target in homes["class_id"][~homes["class_id"].isin(outdated)].items():
         own = spells[spells["person"] == student]
         work = rows[(rows["person"] == student) & (rows["class_id"] == target)]
@@ -99,8 +102,7 @@ def in_own_classes(
     records: Records, rows: pd.DataFrame, declined: Collection[Move]
 ) -> pd.DataFrame:
     """The marks, with those of students who do not move after all in the class where they stay."""
-    spells = set(map(tuple, records.enrolments[SPELL].to_numpy().tolist()))
-    home = rows["class_id"]
+    spells, home = set(distinct(records.enrolments, SPELL)), rows["class_id"]
     for student, source, target, _, _ in declined:
         if source and (student, target) not in spells:
             home = home.mask((rows["person"] == student) & (home == target), source)
@@ -119,19 +121,10 @@ def with_enrolments(
     `records` have the file's new students and none of its marks. `moves` and `leavers` are those
     that the teacher accepts.
     """
-    homes = _homes(records, rows)
-    active = records.classes.index[~records.classes["archived"]]
-    spells = records.enrolments
-    homes = homes[~homes.index.isin(spells["person"][spells["class_id"].isin(active)])]
-    arrivals = {move.student: move.target for move in moves} | homes["class_id"].to_dict()
+    first_spells = _first_spells(records, rows, outdated)
+    arrivals = {move.student: move.target for move in moves} | dict(distinct(first_spells, SPELL))
     after = _with_former_spells(_with_earlier_starts(records, rows), rows, arrivals)
-
-    work = pd.concat([marks[["class_id", "time"]] for marks in (records.marks, rows)])
-    began = work.groupby("class_id")["time"].min().dt.normalize()
-    late = homes["first"] > homes.join(began, on="class_id")["time"]
-    # Someone who is only in an older export has left since.
-    new = homes.assign(joined=homes["first"].where(late), ended=homes["class_id"].isin(outdated))
-    after = after.extended("enrolments", new.reset_index())
+    after = after.extended("enrolments", first_spells)
     for student, source, target, day, _ in moves:
         after = unenrol(after, [student], source, day) if source else after
         after = enrol(after, [student], target, day)
@@ -140,25 +133,41 @@ def with_enrolments(
     return after
 
 
+def _current_spells(records: Records) -> pd.DataFrame:
+    """The enrolments, ended or not, in classes that are not archived."""
+    active = records.classes.index[~records.classes["archived"]]
+    return records.enrolments[records.enrolments["class_id"].isin(active)]
+
+
+def _first_spells(records: Records, rows: pd.DataFrame, outdated: Collection[int]) -> pd.DataFrame:
+    """An enrolment for each of the file's students who is in none of this year's classes."""
+    if not (is_new := ~rows["person"].isin(_current_spells(records)["person"])).any():
+        return typed("enrolments")
+    homes = _homes(records, rows[is_new])
+    class_ids, times = (np.concatenate([records.marks[c], rows[c]]) for c in ("class_id", "time"))
+    began = pd.Series(times).groupby(class_ids).min().dt.normalize()
+    late = homes["first"] > began[homes["class_id"]].array
+    # Someone who is only in an older export has left since.
+    new = homes.assign(joined=homes["first"].where(late), ended=homes["class_id"].isin(outdated))
+    return new.reset_index()
+
+
 def _homes(records: Records, rows: pd.DataFrame) -> pd.DataFrame:
-    """For each student with work in a class that they are not in: the `class_id` of their latest
-    work in the file, their `first` day there, and whether they are `present` in it."""
-    spells = records.enrolments[~records.enrolments["ended"]]
-    present = pd.MultiIndex.from_frame(spells[SPELL])
-    listed = rows[SPELL].drop_duplicates()
-    rows = rows[
-        rows["person"].isin(listed["person"][~pd.MultiIndex.from_frame(listed).isin(present)])
-    ]
-    days = rows["time"].dt.normalize()
-    rows = rows.assign(day=days, marked=days.where(rows["score"].notna()), place=range(len(rows)))
-    table = rows.groupby(SPELL).agg(
-        first=("day", "min"), last=("marked", "max"), marks=("score", "count"), at=("place", "max")
-    )
-    table = table.assign(present=table.index.isin(present), marks=table["marks"] > 0)
-    table = table.sort_values(["marks", "last", "present", "at"], na_position="first")
-    return (
-        table.reset_index().drop_duplicates("person", keep="last").set_index("person").sort_index()
-    )
+    """By student: the `class_id` of their latest work in these rows, their `first` day there, and
+    whether they are `present` in that class now."""
+    spell, marked = row_codes(arrays(rows, SPELL)), rows["score"].notna().to_numpy()
+    days = rows["time"].to_numpy().astype("datetime64[D]").astype(TIME)
+    first = pd.Series(days).groupby(spell).min()
+    # NaT is the least of integers, so it counts as before any day.
+    last, at = np.full((2, len(first)), np.iinfo(np.int64).min)
+    np.maximum.at(last, spell[marked], days[marked].view(np.int64))
+    np.maximum.at(at, spell, np.arange(len(spell)))
+    table = pd.DataFrame({c: rows[c].to_numpy()[at] for c in SPELL} | {"first": first})
+    table["present"] = is_among(table, records.enrolments[~records.enrolments["ended"]], SPELL)
+    has_marks = np.bincount(spell, marked) > 0
+    order = np.lexsort([at, table["present"], last, has_marks, table["person"]])
+    table = table.take(order).set_index("person")
+    return table[~table.index.duplicated(keep="last")]
 
 
 def _with_earlier_starts(records: Records, rows: pd.DataFrame) -> Records:
@@ -176,7 +185,9 @@ def _with_former_spells(
     records: Records, rows: pd.DataFrame, arrivals: Mapping[int, int]
 ) -> Records:
     """A class in which a student has new marks, and is not to be, is one that they have left."""
-    known = {*map(tuple, records.enrolments[SPELL].to_numpy().tolist()), *arrivals.items()}
+    known = {*distinct(records.enrolments, SPELL), *arrivals.items()}
+    if known.issuperset(distinct(rows, SPELL)):
+        return records
     work = rows[rows["fresh"]].dropna(subset="score")
     spells, former = records.enrolments.copy(), defaultdict(list)
     for (student, class_id), last in work.groupby(SPELL)["time"].max().items():

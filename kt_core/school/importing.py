@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kt_core.gradebooks import Gradebook
@@ -19,11 +20,15 @@ from kt_core.school.enrolling import SPELL, Leaver, Move
 from kt_core.school.erasure import Erased, without_mentions
 from kt_core.school.kinds import with_source_kinds
 from kt_core.school.matching import Matches, alias_rows, match_people
-from kt_core.school.pairing import CELL, is_among, pair_marks, without_twins
+from kt_core.school.pairing import CELL, pair_marks, without_twins
 from kt_core.school.papers import system_of
 from kt_core.school.recognising import with_questions
-from kt_core.school.same_work import Work
-from kt_core.school.tables import Records
+from kt_core.school.row_keys import arrays, distinct, is_among, row_codes
+from kt_core.school.same_work import PaperMatch
+from kt_core.school.tables import SCHEMA, Records
+
+MARK = ["class_id", "person", "score", "points", "time", "serial", "response"]
+"""The columns of a file's marks that are saved as they are."""
 
 
 class Differing(StrEnum):
@@ -64,7 +69,7 @@ class Import:
     """The records' ids for the file's people and questions."""
     erased: list[int]
     """The file's people who match an erased student."""
-    work: dict[str, Work]
+    work: dict[str, PaperMatch]
     moves: list[Move]
     leavers: list[Leaver]
     """These three are all that is on offer, whatever the teacher has answered."""
@@ -104,7 +109,7 @@ def import_gradebook(
     choices, erased = choices or Choices(), erased or Erased()
     gradebook = _in_classes(records, gradebook, class_ids)
     digests = _digests(gradebook)
-    saved = set(map(tuple, records.uploads.to_numpy().tolist()))
+    saved = set(distinct(records.uploads, ["class_id", "digest"]))
     seen = {class_id for class_id, _ in saved.intersection(digests)}
 
     matches = match_people(records, gradebook, erased)
@@ -120,7 +125,7 @@ def import_gradebook(
     found = with_questions(
         after, gradebook, title, choices.work, is_guess=not typed, may_rename=not outdated
     )
-    rows = as_amended(records, gradebook.marks.assign(question=found.of_marks))
+    rows = as_amended(records, gradebook.marks[MARK].assign(question=found.of_marks))
     is_log = gradebook.format == ROW_PER_ANSWER.name
     merged = _merged(found.records, rows, choices.differing, seen, older, is_log=is_log)
     rows = rows.assign(fresh=rows.index.isin(merged.fresh))
@@ -135,7 +140,7 @@ def import_gradebook(
     after = enrolling.with_enrolments(found.records, rows, moving, leaving, older)
     after = with_batch(replace(after, marks=merged.marks), rows[rows["fresh"]])
 
-    remarked = merged.differences["question"] if merged.corrected else ()
+    remarked = set(merged.differences["question"] if merged.corrected else ())
     after = details.with_wording_and_keys(after, gradebook, found.ids, remarked)
     after = details.with_marks_available(after, remarked)
     after = details.with_labels(after, gradebook, students, overwrite=not outdated)
@@ -202,8 +207,10 @@ def _older_exports(records: Records, gradebook: Gradebook) -> set[int]:
     """The classes that have all of a system's export, and work that the system has added since."""
     given = gradebook.questions
     keys = set(given["key"][given["label"] == given["assessment"]]) - {""}
+    if not keys:
+        return set()
     saved = records.questions["key"].str.split(";").explode()
-    if not keys or not keys <= set(saved):
+    if not keys <= set(saved):
         return set()
     known = saved.index[saved.isin(keys)]
     later = saved[(saved.index > known.max()) & (saved.map(system_of) == system_of(min(keys)))]
@@ -235,31 +242,47 @@ def _with_students(
     ]
     ids = records.next_ids("students", len(joining))
     students = pd.Series(student_of | dict(zip(joining, ids, strict=True)), dtype="int64")
-    after = records.extended("students", gradebook.people.loc[joining])
+    after = _with_joiners(records, gradebook.people.loc[joining], homes) if joining else records
+    return _with_aliases(after, gradebook, matches, students), students, gone
 
-    table = after.students.copy()
-    classes = pd.concat(
-        [records.enrolments.set_index("person")["class_id"], homes[joining].set_axis(ids)]
-    )
-    classes = classes[~classes.index.duplicated(keep="last")].reindex(table.index, fill_value=0)
-    if table.assign(class_id=classes).duplicated(["student", "class_id"])[ids].any():
-        table.loc[ids, "student"] = table["student"].groupby(classes).transform(numbered)[ids]
-    # A file with names fills in those of students who were known by an id alone.
-    names = gradebook.people["name"].groupby(students).first().rename(index=int)
-    named = records.aliases["person"][records.aliases["kind"] == "name"]
-    nameless = table["name"].eq("") | ~table.index.isin(named)
-    table["name"] = table["name"].mask(nameless, names[names != ""]).fillna(table["name"])
-    known = records.aliases.drop_duplicates()
-    rows = pd.concat([known, alias_rows(matches.aliases, students, gradebook.format)])
-    after = replace(after, students=table).extended("aliases", rows.drop_duplicates()[len(known) :])
-    return after, students, gone
+
+def _with_joiners(records: Records, people: pd.DataFrame, homes: pd.Series) -> Records:
+    """With these of a file's people as students. `homes` has their classes.
+
+    One whose id from the file is a classmate's too gets a number after it.
+    """
+    after = records.extended("students", people)
+    table, ids = after.students, after.students.index[len(records.students) :]
+    if table["student"].is_unique:
+        return after
+    last = records.enrolments.groupby("person")["class_id"].last()
+    classes = pd.concat([last, homes[people.index].set_axis(ids)]).reindex(table.index).fillna(0)
+    keys = table["student"].groupby(classes).transform(numbered)
+    keys = keys.where(table.index.isin(ids), table["student"])
+    return replace(after, students=table.assign(student=keys))
+
+
+def _with_aliases(
+    records: Records, gradebook: Gradebook, matches: Matches, students: pd.Series
+) -> Records:
+    """With what the file knows its `students` by. It names those who had only an id."""
+    known = set(distinct(records.aliases, list(SCHEMA["aliases"])))
+    names, given = records.students["name"].to_dict(), gradebook.people["name"].to_dict()
+    named = {person for person, kind, _, _ in known if kind == "name" and names[person]}
+    first = {student: given[at] for at, student in sorted(students.items(), reverse=True)}
+    new = {s: name for s, name in first.items() if s not in named and name not in ("", names[s])}
+    if new:
+        table = records.students.assign(name=pd.Series(names | new, dtype="str"))
+        records = replace(records, students=table)
+    rows = alias_rows(matches.aliases, students, gradebook.format, known)
+    return records.extended("aliases", rows)
 
 
 def _by_student(records: Records, gradebook: Gradebook, students: pd.Series) -> Gradebook:
     """With the records' ids as `person`. What stands on two of a student's rows counts once,
     and in the class that they are in, if that is one of the two."""
     marks = gradebook.marks[gradebook.marks["person"].isin(students.index)]
-    row = marks.groupby(SPELL).ngroup()
+    row = pd.Series(row_codes(arrays(marks, SPELL)), marks.index)
     marks = marks.assign(person=marks["person"].map(students).astype("int64"))
     if row.nunique() > students.nunique():
         away = ~is_among(marks, records.enrolments[~records.enrolments["ended"]], SPELL)
@@ -297,43 +320,54 @@ def _merged(
     *,
     is_log: bool,
 ) -> _Merged:
+    """Sets the file's `rows` against the saved marks.
+
+    The file has been saved before in the classes `seen`, and is an old export for those `older`.
+    """
     paired = pair_marks(rows, records.marks, records.questions["assessment"], is_log=is_log)
     theirs, ours = rows.loc[paired.index].set_axis(paired), records.marks.loc[paired]
-    differs = theirs["score"].round(4) != ours["imported"].round(4)
-    outdated = theirs["class_id"].isin([*seen, *older])
+    score, time, class_id = arrays(theirs, ["score", "time", "class_id"])
+    differs = score.round(4) != ours["imported"].to_numpy().round(4)
+    outdated = np.isin(class_id, [*seen, *older])
     # An older export must not bring back marks that a newer one corrected.
     if not differing:
         differing = Differing.KEEP if outdated[differs].all() and outdated.any() else None
     shown = differs if differing else differs & ~outdated
     differing = differing or Differing.REPLACE
     corrected = shown & (differing == Differing.REPLACE)
-    redated = theirs["time"].notna() & (theirs["time"] != ours["time"])
+    redated = ~np.isnat(time) & (time != ours["time"].to_numpy())
     redated &= ~outdated & (corrected | ~differs)
-    answered = (theirs["response"] != "") & ~differs & (~outdated | (ours["response"] == ""))
+    response, saved_response = (side["response"].array for side in (theirs, ours))
+    answered = (response != "") & (response != saved_response) & ~differs
+    answered &= ~outdated | (saved_response == "")
 
-    marks, changed = records.marks.copy(), theirs[corrected].assign(imported=theirs["score"])
-    columns = ["score", "imported", "points", "response"]
-    marks.loc[theirs.index[corrected], columns] = changed[columns]
-    marks.loc[theirs.index[redated], "time"] = theirs["time"][redated]
-    marks.loc[theirs.index[answered], "response"] = theirs["response"][answered]
+    marks = records.marks
+    for where, columns in (
+        (corrected, ["score", "imported", "points", "response"]),
+        (redated, ["time"]),
+        (answered, ["response"]),
+    ):
+        if where.any():
+            marks, given = marks.copy(), theirs.assign(imported=score)
+            marks.loc[theirs.index[where], columns] = given.loc[where, columns]
 
-    further = (shown & (differing == Differing.RESIT)) | (corrected & theirs["score"].isna())
-    fresh = rows.drop(paired.index[~further.to_numpy()])
-    if not (shown & outdated).any() or differing == Differing.KEEP:
+    excused = corrected & np.isnan(score)
+    fresh = rows.drop(paired.index[~(excused | (shown & (differing == Differing.RESIT)))])
+    if seen and (not (shown & outdated).any() or differing == Differing.KEEP):
         # Nor must a file that was saved before bring back marks that were withdrawn.
         was_saved = fresh["person"].isin(records.enrolments["person"])
         asked = ["class_id", "question"]
-        sat = pd.concat([records.marks[asked], records.absences[asked]]).drop_duplicates()
-        was_saved &= is_among(fresh, sat, asked) | is_among(fresh, records.removals)
+        sat = is_among(fresh, records.marks, asked) | is_among(fresh, records.absences, asked)
+        was_saved &= sat | is_among(fresh, records.removals, CELL)
         fresh = fresh[~(was_saved & fresh["class_id"].isin(seen) & fresh["score"].notna())]
     if older:
-        withdrawn = is_among(fresh, records.absences)
+        withdrawn = is_among(fresh, records.absences, CELL)
         fresh = fresh[~(withdrawn & fresh["class_id"].isin(older))]
     return _Merged(
-        marks.dropna(subset="score"),
+        marks.drop(theirs.index[excused]) if excused.any() else marks,
         fresh.index,
         differing,
-        theirs[["person", "question", "score"]].assign(saved=ours["score"])[shown],
+        theirs[[*CELL, "score"]].assign(saved=ours["score"])[shown],
         corrected=int(corrected.sum()),
         unchanged=int((~differs).sum()),
         redated=int(redated.sum()),

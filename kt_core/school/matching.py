@@ -1,7 +1,7 @@
 """Which of a course's students each person in a file is: by id, then email, then name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from kt_core.gradebooks import Gradebook
 from kt_core.gradebooks.names import FAMILIAR_FORM, SAME_NAME, SAME_SURNAME
 from kt_core.school.erasure import Erased
 from kt_core.school.rolls import KnownAs, Roll, aliases_in, is_telling
+from kt_core.school.row_keys import distinct
 from kt_core.school.tables import Alias, Records
 
 MOST_COMPARISONS = 2_500
@@ -63,8 +64,7 @@ class _Matcher:
         self.own = {at: KnownAs.of(aliases) for at, aliases in self.found.aliases.items()}
         self.listed: dict[int, list[int]] = defaultdict(list)
         """The file's people, by class."""
-        rows = gradebook.marks[["person", "class_id"]].drop_duplicates().sort_values("person")
-        for at, class_id in rows.to_numpy().tolist():
+        for at, class_id in sorted(distinct(gradebook.marks, ["person", "class_id"])):
             self.listed[class_id].append(at)
         self.contested: dict[int, list[int]] = defaultdict(list)
         """The students who have a person's id, though their names do not bear that out."""
@@ -265,7 +265,16 @@ def _by_elimination(candidates: dict[int, set[int]]) -> dict[int, int]:
         settled |= found
 
 
-def alias_rows(aliases: dict[int, list[Alias]], student_of: pd.Series, source: str) -> pd.DataFrame:
-    """The rows of `Records.aliases` that a file gives, with `student_of` by its people."""
-    rows = [(s, *alias, source) for at, s in student_of.items() for alias in aliases[at]]
-    return pd.DataFrame(rows, columns=["person", "kind", "value", "source"]).drop_duplicates()
+def alias_rows(
+    aliases: dict[int, list[Alias]],
+    student_of: pd.Series,
+    source: str,
+    known: Container[tuple] = (),
+) -> pd.DataFrame:
+    """The rows of `Records.aliases` that a file gives, other than those `known` already.
+
+    `aliases` and `student_of` are by the file's people.
+    """
+    rows = ((s, *alias, source) for at, s in student_of.items() for alias in aliases[at])
+    new = [row for row in dict.fromkeys(rows) if row not in known]
+    return pd.DataFrame(new, columns=["person", "kind", "value", "source"])

@@ -1,14 +1,10 @@
 """Which of a file's marks are marks that the class already has."""
 
-import numpy as np
 import pandas as pd
 
+from kt_core.school.row_keys import arrays, equal_rows, occurrence, shared_codes
+
 CELL = ["person", "question"]
-
-
-def is_among(rows: pd.DataFrame, others: pd.DataFrame, columns: list[str] = CELL) -> np.ndarray:
-    """For each row, whether one of `others` has the same values in these columns."""
-    return pd.MultiIndex.from_frame(rows[columns]).isin(pd.MultiIndex.from_frame(others[columns]))
 
 
 def pair_marks(
@@ -20,23 +16,29 @@ def pair_marks(
     and `is_log` says that the file lists answers as they happened, and is no gradebook. Both tables
     of marks have the records' ids, with `class_id`.
     """
-    saved = saved[saved["question"].isin(incoming["question"])]
+    asked = saved["question"].isin(incoming["question"].unique())
     if incoming["serial"].notna().any():
-        saved = saved[saved["serial"].isna() | saved["serial"].isin(incoming["serial"])]
+        asked &= saved["serial"].isna() | saved["serial"].isin(incoming["serial"])
+    if not asked.any():
+        return pd.Series(index=incoming.index[:0], dtype="int64")
+    saved = saved.loc[asked, ["class_id", *CELL, "time", "imported"]]
     new = incoming[[*CELL, "time"]].assign(value=incoming["score"].round(4))
-    old = saved[[*CELL, "time"]].assign(value=saved["imported"].round(4))
+    old = saved.assign(value=saved["imported"].round(4))
     found = []
 
     def settle(pairs: pd.Series) -> None:
         nonlocal new, old
         found.append(pairs)
-        new, old = new.drop(pairs.index), old.drop(pairs)
+        if len(pairs):
+            new, old = new.drop(pairs.index), old.drop(pairs)
 
     settle(_pairs(new, old, ["time", "value"]))
+    if new.empty or old.empty:
+        return found[0]
     # Of several undated attempts, it is the latest that a correction is for.
     old = old[::-1]
     settle(_pairs(new[::-1], old, ["time"]))
-    for also in (["value"], []):
+    for also in (["value"], []) if new["time"].hasnans or old["time"].hasnans else ():
         settle(_pairs(new[new["time"].isna()], old, also))
         settle(_pairs(new[new["value"].notna()], old[old["time"].isna()], also))
 
@@ -86,13 +88,9 @@ def _pairs(new: pd.DataFrame, old: pd.DataFrame, also: list[str]) -> pd.Series:
     """Pairs rows that agree on their cell and on `also`: first with first, second with second."""
     if new.empty or old.empty:
         return pd.Series(index=new.index[:0], dtype="int64")
-    on = [*CELL, *also]
-    left, right = (
-        rows[on].assign(nth=rows.groupby(on, dropna=False, sort=False).cumcount(), id=rows.index)
-        for rows in (new, old)
-    )
-    both = left.merge(right, on=[*on, "nth"])
-    return pd.Series(both["id_y"].to_numpy(), index=both["id_x"].to_numpy())
+    sides = shared_codes(*(arrays(rows, [*CELL, *also]) for rows in (new, old)))
+    left, right = equal_rows(*([codes, occurrence(codes)] for codes in sides))
+    return pd.Series(old.index.to_numpy()[right], new.index.to_numpy()[left])
 
 
 def without_twins(marks: pd.DataFrame, record: pd.Series) -> pd.DataFrame:

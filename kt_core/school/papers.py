@@ -1,6 +1,7 @@
 """Assessments as their questions show them, and whether two classes sat the same one."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ MERE_NUMBER = re.compile(rf"|{QUESTION_NUMBER}|(part|section|task|problem|item|e
 NUMBERED = rf"(.+ )?{QUESTION_NUMBER}"
 """Q1 or Quiz 1 Q1, which any class may have."""
 LAST_BRACKET = re.compile(r"(.+) \(([^()]*)\)")
+REPEAT = re.compile(r" ?(#\d+)")
 WEEK = pd.Timedelta(days=7)
 
 
@@ -47,24 +49,26 @@ def described(questions: pd.DataFrame) -> pd.DataFrame:
     `paper` is the assessment's title, with "#2" for a second one of that title in a file. `slot`
     is the label without that title, so "q1" for "Quiz Q1", and "" for a quiz given as one mark.
     """
-    title, variant = questions["assessment"], questions["variant"]
-    repeat = variant.str.extract(r"(#\d+)", expand=False).fillna("")
-    size = title.groupby([title, repeat]).transform("size")
-    is_twin = (questions["label"] == title) | (size == size.groupby(title).transform("first"))
-    is_twin &= (repeat != "") & (title != "")
-    return questions.assign(
-        paper=title.mask(is_twin, title + " " + repeat),
-        slot=pd.array(list(map(_slot, questions["label"].tolist(), title.tolist())), "str"),
-        version=variant.mask(is_twin, variant.str.replace(r" ?#\d+", "", regex=True).str.strip()),
-    )
+    titles, labels, variants = (questions[c].tolist() for c in ("assessment", "label", "variant"))
+    repeats = [match[1] if (match := REPEAT.search(variant)) else "" for variant in variants]
+    sizes, first_size = Counter(zip(titles, repeats, strict=True)), dict[str, int]()
+    rows = []
+    for title, label, variant, repeat in zip(titles, labels, variants, repeats, strict=True):
+        is_whole = first_size.setdefault(title, sizes[title, repeat]) == sizes[title, repeat]
+        if title and repeat and (label == title or is_whole):
+            rows.append((f"{title} {repeat}", _slot(label, title), REPEAT.sub("", variant).strip()))
+        else:
+            rows.append((title, _slot(label, title), variant))
+    found = pd.DataFrame(rows, questions.index, ["paper", "slot", "version"], dtype="str")
+    return pd.concat([questions, found], axis=1)
 
 
 def papers_in(questions: pd.DataFrame) -> dict[str, Paper]:
     """From `described` questions, by `paper`. Those of a log that names no assessment are none."""
     papers: dict[str, Paper] = {}
     columns = ["paper", "assessment", "slot", "points", "concepts", "own_tags", "key"]
-    rows = questions[questions["assessment"] != ""][columns].to_numpy().tolist()
-    for name, title, slot, points, concepts, own_tags, key in rows:
+    rows = zip(*(questions[column].tolist() for column in columns), strict=True)
+    for name, title, slot, points, concepts, own_tags, key in (row for row in rows if row[1]):
         paper = papers.get(name) or papers.setdefault(name, Paper(title))
         paper.points.setdefault(slot, points)
         paper.retagged |= own_tags

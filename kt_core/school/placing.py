@@ -20,6 +20,7 @@ from kt_core.school.classes import LONGEST_NAME
 from kt_core.school.info import NewCourse
 from kt_core.school.recognising import incoming_questions
 from kt_core.school.rolls import KnownAs, Roll, aliases_in, is_telling
+from kt_core.school.row_keys import distinct
 from kt_core.school.same_work import same_work
 from kt_core.school.tables import Records
 
@@ -41,8 +42,14 @@ class Place(NamedTuple):
 def parts_of(gradebook: Gradebook) -> dict[str, list[int]]:
     """The people of each class that a file names, or of "" if it names none."""
     marks = gradebook.marks
-    rows = marks[["person"]].assign(part=marks.get("class", "")).drop_duplicates()
-    return {part: own.tolist() for part, own in rows.groupby("part", sort=False)["person"]}
+    if "class" not in marks:
+        return {"": marks["person"].unique().tolist()}
+    codes, names = marks["class"].factorize()
+    parts: dict[str, list[int]] = {name: [] for name in names}
+    people = list(parts.values())
+    for code, person in distinct(marks[["person"]].assign(part=codes), ["part", "person"]):
+        people[code].append(person)
+    return parts
 
 
 class Placer:

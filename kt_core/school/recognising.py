@@ -11,7 +11,8 @@ from kt_core.gradebooks import Gradebook
 from kt_core.school import papers
 from kt_core.school.edits import with_renames
 from kt_core.school.joining import joined_keys, retitled_assessments
-from kt_core.school.same_work import SameWork, Work, same_work
+from kt_core.school.row_keys import distinct
+from kt_core.school.same_work import PaperMatch, SameWork, same_work
 from kt_core.school.tables import Records
 
 
@@ -22,7 +23,7 @@ class Recognised(NamedTuple):
     """The records' id for each of the file's questions."""
     of_marks: pd.Series
     """The same for each mark. It differs where classes have saved one column as separate papers."""
-    work: dict[str, Work]
+    work: dict[str, PaperMatch]
     titles: dict[str, str]
     """The saved title of each of the file's papers."""
 
@@ -62,15 +63,12 @@ def with_questions(
     incoming, marks = incoming_questions(records, gradebook, title), gradebook.marks
     classes = marks["class_id"].unique().tolist()
     found = same_work(records, gradebook, incoming, title if is_guess else "")
-    sat = records.sittings["title"][records.sittings["class_id"].isin(classes)]
-    if (
-        title in found.work
-        and not is_guess
-        and len(same := sat[sat.str.casefold() == title.casefold()])
-    ):
+    if title in found.work and not is_guess:
         # A teacher who types the title of work that the class has sat means that work.
-        found.work[title] = Work(found.work[title].candidates, same.iloc[0], evident=True)
-        found.own = {key: saved for key, saved in found.own.items() if key[0] != title}
+        sat = records.sittings["title"][records.sittings["class_id"].isin(classes)]
+        if len(same := sat[sat.str.casefold() == title.casefold()]):
+            found.work[title] = found.work[title]._replace(likely=same.iloc[0], evident=True)
+            found.own = {key: saved for key, saved in found.own.items() if key[0] != title}
     chosen = {
         paper: saved
         for paper, saved in chosen.items()
@@ -82,18 +80,19 @@ def with_questions(
     own = {saved for (paper, _), saved in found.own.items() if paper not in chosen}
     known = _known(saved, incoming, {"": "", **targets}, own)
     titles = _titles(records, saved, incoming, targets, classes)
-    after = _updated(records, incoming, known)
-    fresh = _as_new(incoming.drop(list(known)), titles, saved)
-    ids = known | dict(zip(fresh.index, after.next_ids("questions", len(fresh)), strict=True))
-    after, of_marks = after.extended("questions", fresh), marks["question"].map(ids)
+    after, fresh = _updated(records, incoming, known), incoming.index.drop(list(known))
+    ids = known | dict(zip(fresh, after.next_ids("questions", len(fresh)), strict=True))
+    if len(fresh):
+        after = after.extended("questions", _as_new(incoming.loc[fresh], titles, saved))
+    by_question = pd.Series(ids, dtype="int64")
+    of_marks = marks["question"].map(by_question)
 
     for (paper, class_id), other in found.own.items():
         if paper not in chosen and other != targets[paper]:
             theirs = marks["question"].map(_known(saved, incoming, {paper: other}, own))
             of_marks = of_marks.mask((marks["class_id"] == class_id) & theirs.notna(), theirs)
-    if may_rename:
+    if may_rename and found.renamed:
         after = _with_new_titles(after, found, incoming, targets, classes)
-    by_question = pd.Series(ids, dtype="int64")
     return Recognised(after, by_question, of_marks.astype("int64"), found.work, titles)
 
 
@@ -102,11 +101,13 @@ def _known(
 ) -> dict[int, int]:
     """The saved question that each of the file's is, within the paper that `targets` gives it."""
     columns = ["paper", "key", "slot", "version", "points"]
-    incoming = incoming[incoming["paper"].isin(targets)]
-    incoming = incoming.assign(paper=incoming["paper"].map(targets))
-    theirs = dict(zip(incoming.index, incoming[columns].to_numpy().tolist(), strict=True))
-    saved = saved[saved["paper"].isin(targets.values())]
-    ours = dict(zip(saved.index, saved[columns].to_numpy().tolist(), strict=True))
+    theirs = {
+        at: (targets[paper], *rest)
+        for at, (paper, *rest) in _by_id(incoming, columns).items()
+        if paper in targets
+    }
+    wanted = set(targets.values())
+    ours = {at: row for at, row in _by_id(saved, columns).items() if row[0] in wanted}
 
     def ways(paper: str, key: str, slot: str, version: str, points: float) -> list[list[tuple]]:
         by_id = [(paper, one) for one in key.split(";") if one]
@@ -133,6 +134,11 @@ def _known(
     return found
 
 
+def _by_id(table: pd.DataFrame, columns: list[str]) -> dict[int, tuple]:
+    rows = zip(*(table[column].tolist() for column in columns), strict=True)
+    return dict(zip(table.index.tolist(), rows, strict=True))
+
+
 def _titles(
     records: Records,
     saved: pd.DataFrame,
@@ -141,10 +147,10 @@ def _titles(
     classes: list[int],
 ) -> dict[str, str]:
     """New work gets a title of its own: with its class if another has that title, or a number."""
-    saved_titles = dict(saved[["paper", "assessment"]].to_numpy())
-    given = dict(incoming[["paper", "assessment"]].to_numpy())
-    sittings = records.sittings[records.sittings["class_id"].isin(classes)]
-    taken, own = (set(t.str.casefold()) for t in (saved["assessment"], sittings["title"]))
+    saved_titles, given = (dict(distinct(t, ["paper", "assessment"])) for t in (saved, incoming))
+    sat = distinct(records.sittings, ["class_id", "title"])
+    own = {title.casefold() for class_id, title in sat if class_id in classes}
+    taken = {title.casefold() for title in saved_titles.values()}
     elsewhere, reserved = taken - own, {title.casefold() for title in given.values()}
     class_name = records.classes["name"][classes[0]] if len(classes) == 1 else ""
     titles = {"": ""} | {paper: saved_titles[target] for paper, target in targets.items()}
@@ -162,31 +168,37 @@ def _titles(
 
 def _updated(records: Records, incoming: pd.DataFrame, known: Mapping[int, int]) -> Records:
     """Saved questions take the file's concepts, unless the teacher gave theirs, and its ids."""
-    saved = records.questions.copy()
-    matched = incoming.loc[list(known)].set_axis(list(known.values()))
-    tags = matched["concepts"][(matched["concepts"] != "") & ~saved["own_tags"][matched.index]]
-    saved.loc[tags.index, "concepts"] = tags
-    keyed = matched["key"][matched["key"] != ""]
-    saved.loc[keyed.index, "key"] = list(map(joined_keys, saved["key"][keyed.index], keyed))
-    return replace(records, questions=saved)
+    given = _by_id(incoming, ["concepts", "key"])
+    saved = _by_id(records.questions, ["concepts", "key", "own_tags"])
+    changed = {}
+    for at, question in known.items():
+        (tags, key), (old_tags, keys, own_tags) = given[at], saved[question]
+        new = (tags if tags and not own_tags else old_tags, joined_keys(keys, key))
+        if new != (old_tags, keys):
+            changed[question] = new
+    if not changed:
+        return records
+    questions = records.questions.copy()
+    questions.loc[list(changed), ["concepts", "key"]] = list(changed.values())
+    return replace(records, questions=questions)
 
 
 def _as_new(fresh: pd.DataFrame, titles: Mapping[str, str], saved: pd.DataFrame) -> pd.DataFrame:
     """Under their saved titles. Questions inherit the concepts that their quiz has as one mark."""
-    title = fresh["paper"].map(titles).astype("str")
-    labels = [
-        new + label.removeprefix(old) if old and label.startswith(old) else label
-        for label, old, new in zip(fresh["label"], fresh["assessment"], title, strict=True)
-    ]
-    whole = saved[saved["label"] == saved["assessment"]].drop_duplicates("assessment")
-    inherited = title.map(whole.set_index("assessment")["concepts"]).astype("str").fillna("")
-    return fresh.assign(
-        assessment=title,
-        label=pd.array(labels, "str"),
-        variant=fresh["version"],
-        concepts=fresh["concepts"].mask(fresh["concepts"] == "", inherited),
+    inherited: dict[str, str] = {}
+    for title, label, concepts in _by_id(saved, ["assessment", "label", "concepts"]).values():
+        if label == title:
+            inherited.setdefault(title, concepts)
+    keys, rows = set(saved["key"].tolist()), []
+    columns = ["paper", "assessment", "label", "version", "concepts", "slot", "key", "points"]
+    for paper, old, label, version, tags, slot, key, points in _by_id(fresh, columns).values():
+        title = titles[paper]
+        label = title + label.removeprefix(old) if old and label.startswith(old) else label
         # An id stays with the question that had it first.
-        key=fresh["key"].mask((fresh["slot"] == "") & fresh["key"].isin(saved["key"]), ""),
+        key = "" if not slot and key in keys else key
+        rows.append((title, label, version, tags or inherited.get(title, ""), key, points))
+    return pd.DataFrame(
+        rows, columns=["assessment", "label", "variant", "concepts", "key", "points"]
     )
 
 
@@ -201,7 +213,7 @@ def _with_new_titles(
     titles = records.questions["assessment"]
     sizes, taken = titles.value_counts(), set(titles.str.casefold())
     shared = set(records.sittings["title"][~records.sittings["class_id"].isin(classes)])
-    given = dict(incoming[["paper", "assessment"]].to_numpy())
+    given = dict(distinct(incoming, ["paper", "assessment"]))
     former, class_names = records.retitles["old"].str.casefold(), records.classes["name"]
     taken |= set(former)
     changes = {}

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from kt_core.data.memo import memoized_property
 from kt_core.gradebooks import Gradebook
 from kt_core.gradebooks.formats import ROW_PER_ANSWER
 from kt_core.school import papers
 from kt_core.school.agreement import Agreement, agreements
+from kt_core.school.amendments import days_of
+from kt_core.school.row_keys import distinct
 from kt_core.school.tables import Records
 
 REMARKED, LIKE_ITS_NAMESAKE, LIKE_ANOTHER = 0.4, 0.6, 0.75
@@ -23,7 +26,7 @@ ENOUGH_MARKS = 20
 MOST_RENAMED = 200
 
 
-class Work(NamedTuple):
+class PaperMatch(NamedTuple):
     """One of a file's assessments that is, or may be, one that the course has."""
 
     candidates: list[str]
@@ -37,7 +40,7 @@ class Work(NamedTuple):
 class SameWork:
     """Keyed by `paper`, as `papers.described` names those of the file and of the course."""
 
-    work: dict[str, Work] = field(default_factory=dict)
+    work: dict[str, PaperMatch] = field(default_factory=dict)
     own: dict[tuple[str, int], str] = field(default_factory=dict)
     """By paper and class: the saved paper that it is, among those which that class has sat."""
     renamed: set[str] = field(default_factory=set)
@@ -76,34 +79,28 @@ class _Search:
         self.is_log = gradebook.format == ROW_PER_ANSWER.name
         self.has_attempts = gradebook.marks["serial"].notna().any()
 
-        # Titles are kept as categories, since a large file has millions of marks.
-        columns = ["paper", "slot", "class_id", "person", "score", "points", "time"]
-        theirs, ours = (table[["paper", "slot"]].astype("category") for table in (questions, saved))
-        self.new = gradebook.marks.join(theirs, on="question")[columns]
-        old = records.marks.join(ours, on="question")
-        days = records.sittings.set_index(["class_id", "title"])["day"]
-        if days.notna().any():
-            old = old.join(saved["assessment"], on="question")
-            old["time"] = old["time"].fillna(old.join(days, on=["class_id", "assessment"])["day"])
-        self.old = old.assign(score=old["imported"])[columns]
-        for described, marks in ((self.ours, self.old), (self.theirs, self.new)):
-            first = marks.groupby(["paper", "class_id"])["time"].min().dropna().dt.normalize()
-            for (name, _), day in first.items():
-                if name in described:
-                    described[name].days = {*described[name].days, day}
-        self.sat = set(days.index)
-        self.sitters = self.old.groupby(["paper", "class_id"])["person"].nunique().to_dict()
-        self.size = self.new.groupby(["paper", "class_id"])["score"].count().to_dict()
-        self.unmarked = self.theirs.keys() - {paper for paper, _ in self.size}
-        """Only students who are left out have marks on these."""
-        current = records.classes.index[~records.classes["archived"]]
+        self.sat = set(distinct(records.sittings, ["class_id", "title"]))
+        current = set(records.classes.index[~records.classes["archived"]])
         self.sat_this_year = {title for class_id, title in self.sat if class_id in current}
         self.sat_ever = {title for _, title in self.sat}
 
         self.namesakes, self.candidates = self._candidates(records)
         links = [(paper, name) for paper, names in self.candidates.items() for name in names]
-        own = self.old[self.old["class_id"].isin(self.classes)]
-        self.agreements = agreements(self.new, own, links)
+        compared = {name for _, name in links} | {n for n, p in self.ours.items() if _is_lone(p)}
+        self.new, self.old = _marks_by_paper(gradebook, questions, records, saved, compared)
+        self.own = self.old[self.old["class_id"].isin(self.classes)]
+        """The saved marks of the file's classes."""
+        sittings = _sittings(self.new)
+        for described, found in ((self.ours, _sittings(self.old)), (self.theirs, sittings)):
+            for (name, _), (day, _) in found.items():
+                if name in described and pd.notna(day):
+                    described[name].days = {*described[name].days, day}
+        self.size = {sitting: marks for sitting, (_, marks) in sittings.items()}
+        """By paper and class: how many marks the file has."""
+        self.unmarked = self.theirs.keys() - {paper for paper, _ in self.size}
+        """Only students who are left out have marks on these."""
+
+        self.agreements = agreements(self.new, self.own, links)
         self.unchanged: dict[int, set[str]] = defaultdict(set)
         """By class: the file's papers whose marks are all as saved."""
         for (paper, _, class_id), agreement in self.agreements.items():
@@ -132,16 +129,13 @@ class _Search:
     def among_renamed_columns(self) -> None:
         """A column that is gone, and a new one with its date and its very marks, are one column."""
         known, taken = {paper for paper, _ in self.found.own}, set(self.found.own.values())
-        new, old = (
-            marks[marks["paper"].isin(_lone_columns(described, matched))]
-            for marks, described, matched in (
-                (self.new, self.theirs, known),
-                (self.old[self.old["class_id"].isin(self.classes)], self.ours, taken),
-            )
-        )
-        if new.empty or old.empty:
+        theirs, ours = _lone_columns(self.theirs, known), _lone_columns(self.ours, taken)
+        if not theirs or not ours:
             return
-        new, old = (marks.astype({"paper": "str"}) for marks in (new, old))
+        new, old = (
+            marks[marks["paper"].isin(names)].astype({"paper": "str"})
+            for marks, names in ((self.new, theirs), (self.own, ours))
+        )
         pairs = old.merge(new, on=["class_id", "person", "score", "time"], suffixes=("_old", ""))
         agreeing = pairs.groupby(["paper", "paper_old"])["score"].agg(["size", "nunique"])
         sizes = old["paper"].value_counts()
@@ -166,17 +160,26 @@ class _Search:
             free = (saved for saved in self.namesakes[paper] if saved not in taken)
             offered = list(dict.fromkeys([*filter(None, [likely.get(paper)]), *free]))
             if offered:
-                self.found.work[paper] = Work(offered, likely.get(paper), paper in self.evident)
+                self.found.work[paper] = PaperMatch(
+                    offered, likely.get(paper), paper in self.evident
+                )
         return self.found
+
+    @memoized_property
+    def _sitters(self) -> dict[tuple[str, int], int]:
+        """By saved paper and class: how many students have marks on it."""
+        return self.own.groupby(["paper", "class_id"])["person"].nunique().to_dict()
 
     def _candidates(self, records: Records) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """For each of the file's papers: the saved ones of its title, and all that it may be."""
         class_names = set(records.classes["name"].str.casefold())
-        former = records.retitles.groupby("new")["old"].agg(list)
+        former = defaultdict(list)
+        for old, new in distinct(records.retitles, ["old", "new"]):
+            former[new].append(old)
         in_file = {paper.title.casefold() for paper in self.theirs.values()}
         by_title, by_key = defaultdict(list), defaultdict(list)
         for name, paper in self.ours.items():
-            titles = [paper.title, *former.get(paper.title, [])]
+            titles = [paper.title, *former[paper.title]]
             stems = dict.fromkeys(s for title in titles for s in papers.stems(title, class_names))
             for stem in [stem for stem in stems if stem in in_file][:1]:
                 by_title[stem].append(name)
@@ -233,7 +236,7 @@ class _Search:
         theirs, ours = self.theirs[paper], self.ours[saved]
         if theirs.is_worded or self.has_attempts:
             return True
-        few = 2 * agreement.students <= self.sitters[saved, class_id]
+        few = 2 * agreement.students <= self._sitters[saved, class_id]
         if agreement.other_day >= 0.5:
             return few or self.is_log or papers.is_common_paper(theirs, ours, same_title=True)
         same_markbook = bool(self.unchanged[class_id] - {paper})
@@ -281,6 +284,49 @@ class _Search:
         return ours.title not in self.sat_ever or (is_scheme and papers.is_particular(theirs.title))
 
 
+def _marks_by_paper(
+    gradebook: Gradebook,
+    questions: pd.DataFrame,
+    records: Records,
+    saved: pd.DataFrame,
+    compared: set[str],
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The file's marks and those saved on the `compared` papers, as `agreements` takes them.
+
+    `questions` and `saved` are the `described` questions of each.
+    """
+    # Titles are kept as categories, since a large file has millions of marks.
+    kinds = {
+        column: pd.CategoricalDtype(sorted({*questions[column].tolist(), *saved[column].tolist()}))
+        for column in ("paper", "slot")
+    }
+
+    def labelled(marks: pd.DataFrame, asked: pd.DataFrame, score: str) -> pd.DataFrame:
+        at = asked.index.get_indexer(marks["question"])
+        columns = {name: pd.Categorical(asked[name], dtype=kinds[name])[at] for name in kinds}
+        columns |= {name: marks[name].array for name in ("class_id", "person", "points", "time")}
+        return pd.DataFrame(columns | {"score": marks[score].array})
+
+    old = records.marks[records.marks["question"].isin(saved.index[saved["paper"].isin(compared)])]
+    if old["time"].hasnans and records.sittings["day"].notna().any():
+        old = old.assign(time=old["time"].fillna(days_of(records, old)))
+    return labelled(gradebook.marks, questions, "score"), labelled(old, saved, "imported")
+
+
+def _sittings(marks: pd.DataFrame) -> dict[tuple[str, int], tuple[pd.Timestamp, int]]:
+    """By paper and class: the first day of these marks, and how many of them are not absences."""
+    if marks.empty:
+        return {}
+    groups = marks.groupby(["paper", "class_id"], sort=False)
+    days, sizes = groups["time"].min().dt.normalize(), groups["score"].count().tolist()
+    return dict(zip(days.index, zip(days, sizes, strict=True), strict=True))
+
+
+def _is_lone(paper: papers.Paper) -> bool:
+    """Is it one mark, with no id from any system?"""
+    return [*paper.points] == [""] and not paper.keys
+
+
 def _lone_columns(described: Mapping[str, papers.Paper], matched: set[str]) -> list[str]:
-    lone = [name for name, paper in described.items() if [*paper.points] == [""] and not paper.keys]
-    return [name for name in lone if name not in matched][:MOST_RENAMED]
+    lone = [name for name, paper in described.items() if _is_lone(paper) and name not in matched]
+    return lone[:MOST_RENAMED]

@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from kt_core.gradebooks.names import name_key
-from kt_core.school.classes import enrol, unenrol
+from kt_core.school.classes import check_students, enrol, unenrol
 from kt_core.school.edits import merge_students
 from kt_core.school.tables import Alias, Records
 
@@ -50,8 +50,7 @@ def add_student(
 
 def rename_student(records: Records, person: int, name: str) -> Records:
     """With another name for a student. Files may go on using the old one."""
-    if person not in records.students.index:
-        raise ValueError("That student is no longer in the class.")
+    check_students(records, [person])
     students, name = records.students.copy(), _checked(name)
     if students["student"][person] == students["name"][person]:
         students.loc[person, "student"] = name
@@ -78,8 +77,7 @@ def merge_into_class(records: Records, keep: int, other: int, class_id: int) -> 
 
 def set_labels(records: Records, values: Mapping[tuple[int, str], str]) -> Records:
     """With these values, each by student and label. An empty value takes the label away."""
-    if not {person for person, _ in values} <= set(records.students.index):
-        raise ValueError("That student is no longer in the class.")
+    check_students(records, [person for person, _ in values])
     labels, new = records.labels.copy(), []
     spelling = {name.casefold(): name for name in labels["name"]}
     for (person, name), value in values.items():

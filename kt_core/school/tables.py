@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from typing import Self, TypeVar
 
 import numpy as np
@@ -96,12 +96,14 @@ def typed(name: str, rows: pd.DataFrame | None = None) -> pd.DataFrame:
     """The rows with just this table's columns, each of its proper type. Absent ones are blank."""
     if rows is None:
         return _empty(name).copy(deep=False)
-    columns = SCHEMA[name]
-    absent = {column: BLANKS[kind] for column, kind in columns.items() if column not in rows}
-    return rows.assign(**absent)[list(columns)].astype(columns).set_axis(rows.index.astype(ID))
+    columns = {}
+    for column, kind in SCHEMA[name].items():
+        cells = rows[column] if column in rows else pd.Series(BLANKS[kind], rows.index, kind)
+        columns[column] = (cells if cells.dtype == kind else cells.astype(kind)).array
+    return pd.DataFrame(columns, rows.index.astype(ID))
 
 
-@cache
+@memoized(len(SCHEMA))
 def _empty(name: str) -> pd.DataFrame:
     return typed(name, pd.DataFrame(columns=list(SCHEMA[name])))
 
@@ -157,10 +159,13 @@ class Records:
 
     def extended(self, name: str, rows: pd.DataFrame) -> Self:
         """With these rows at the end of a table. Rows that name no class go to the opened one."""
+        if not len(rows):
+            return self
         if "class_id" in SCHEMA[name] and "class_id" not in rows:
             rows = rows.assign(class_id=self.class_id)
-        rows = typed(name, rows.set_axis(self.next_ids(name, len(rows))))
-        return replace(self, **{name: pd.concat([getattr(self, name), rows])})
+        rows, table = typed(name, rows), getattr(self, name)
+        rows.index = self.next_ids(name, len(rows))
+        return replace(self, **{name: pd.concat([table, rows]) if len(table) else rows})
 
     def of_classes(self, class_ids: Collection[int]) -> Self:
         """The part that these classes see. A student who has moved in brings their marks."""

@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 
 from kt_core.insights.plan import Deferral
+from kt_core.school.classes import check_students
 from kt_core.school.tables import Records
 
 LONGEST_NOTE = 2000
@@ -21,7 +22,7 @@ def note_on(records: Records, person: int, concept: str) -> dict[str, str]:
 
 def set_note(records: Records, person: int, concept: str, text: str, verdict: str) -> Records:
     """Replaces the note on this cell. An empty `verdict` leaves the model's standing."""
-    _check(records, [person])
+    check_students(records, [person])
     if len(text) > LONGEST_NOTE:
         raise ValueError(f"A note can have up to {LONGEST_NOTE:,} characters.")
     notes = records.notes
@@ -41,7 +42,7 @@ def log_reteach(
     # A day up to that of the latest marks has come, whatever this computer's clock says.
     if pd.Timestamp(day) > max(pd.Timestamp.now(), records.marks["time"].max()):
         raise ValueError("Not saved. That date is in the future. Log a reteach once it is taught.")
-    _check(records, people)
+    check_students(records, people)
     lesson = _lesson(records, concept, day)
     people = dict.fromkeys([*records.reteaches["person"][lesson], *people])
     rows = {"person": list(people), "concept": concept, "day": pd.Timestamp(day), "after": after}
@@ -67,7 +68,7 @@ def without_deferral(records: Records, deferral: Deferral) -> Records:
 
 def set_groups(records: Records, members: pd.DataFrame) -> Records:
     """The teacher's own groups: a `team` and `concept` for each person in the index, or no rows."""
-    _check(records, members.index)
+    check_students(records, members.index)
     emptied = replace(records, group_members=records.group_members[:0])
     return emptied.extended("group_members", members.assign(person=members.index))
 
@@ -75,8 +76,3 @@ def set_groups(records: Records, members: pd.DataFrame) -> Records:
 def _lesson(records: Records, concept: str, day: date) -> pd.Series:
     rows = records.reteaches
     return (rows["concept"] == concept) & (rows["day"] == pd.Timestamp(day))
-
-
-def _check(records: Records, people: Collection[int]) -> None:
-    if not set(people) <= set(records.students.index):
-        raise ValueError("That student is no longer in the class.")
