@@ -53,7 +53,12 @@ class Draft(Generic[T]):
 
 def form_key(name: str) -> str:
     """A key for a widget, which lasts until this tab saves or opens another class."""
-    return f"{name} {st.session_state['info'].id} {st.session_state.get('saves', 0)}"
+    return until_saved(f"{name} {st.session_state['info'].id}")
+
+
+def until_saved(name: str) -> str:
+    """`form_key`, for a form that needs no open class."""
+    return f"{name} {st.session_state.get('saves', 0)}"
 
 
 def draft_of(name: str, saved: T) -> Draft[T]:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import identity, navigation, session, sidebar
 from dashboard.components import account
-from dashboard.widgets import literal
+from dashboard.widgets import showing_errors
 from kt_core.school import StoreError
 
 
@@ -23,10 +23,8 @@ def show() -> None:
         st.stop()
 
     st.html(Path(__file__).with_name("style.css"))
-    try:
+    with showing_errors(StoreError):
         _show_page()
-    except StoreError as error:
-        st.error(literal(str(error)))
 
 
 def _show_page() -> None:

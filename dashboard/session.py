@@ -10,7 +10,7 @@ from dashboard import drafts, identity, navigation
 from dashboard.views import caches
 from dashboard.views.class_view import ClassView
 from dashboard.views.classroom import Classroom, Cutoff
-from dashboard.widgets import literal, working
+from dashboard.widgets import literal, showing_errors, working
 from kt_core.school import ClassInfo
 from kt_core.school.tables import Records
 
@@ -82,17 +82,14 @@ def save(description: str, edit: Callable[[Records], Records]) -> None:
 
 def attempt(description: str, change: Callable[[], bool]) -> None:
     """Like `save`, for any call of `School` that returns whether it changed anything."""
-    try:
-        changed = change()
-    except ValueError as error:
-        st.error(literal(str(error)))
-        return
-    if changed:
-        done(f"Saved: {description}.")
-    st.info("There is nothing to save: the class already has this.")
+    with showing_errors():
+        if change():
+            done(f"Saved: {description}.")
+        st.info("There is nothing to save: the class already has this.")
 
 
 def done(message: str, page: str | None = None) -> NoReturn:
+    """After a change: resets the forms, and shows `message` on this page or on `page`."""
     st.session_state["message"] = message
     drafts.start_afresh()
     if page:
@@ -123,6 +120,11 @@ def go(page: str, **choices: object) -> NoReturn:
     """Open a page with these values in its widgets. They never go into the address."""
     st.session_state["arriving"] = choices
     st.switch_page(navigation.path(page))
+
+
+def choose(key: str, value: object) -> None:
+    """A button's callback, which sets a widget on the same page."""
+    st.session_state[key] = value
 
 
 def _clear_choices() -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from dashboard import identity, navigation, session
 from dashboard.views import caches
 from dashboard.views.classroom import Cutoff
-from dashboard.widgets import literal
+from dashboard.widgets import literal, showing_errors
 from dashboard.wording.classes import class_label, in_order
 from kt_core import TRACERS, make_tracer
 from kt_core.gradebooks.titles import numbered
@@ -77,7 +77,7 @@ def _say_if_past(cutoff: Cutoff) -> None:
             )
         else:
             st.info("This page does not look back. It shows the latest marks.")
-        st.button("Back to today", on_click=st.session_state.update, args=[{"as_of": ""}])
+        st.button("Back to today", on_click=session.choose, args=["as_of", ""])
 
 
 def _watch_projector(info: ClassInfo) -> None:
@@ -118,11 +118,9 @@ def _slider(info: ClassInfo, criterion: str, least: int, meaning: str) -> None:
     state, key, school = st.session_state, f"{criterion} {info.id}", identity.school()
 
     def save() -> None:
-        try:
+        with showing_errors(StoreError):
             saved = next((own for own in school.classes() if own.id == info.id), info).criteria
             school.set_criteria(info.id, replace(saved, **{criterion: state[key] / 100}))
-        except StoreError as error:
-            st.error(literal(str(error)))
 
     if state.get(key) != (value := whole_points(getattr(info.criteria, criterion))):
         state[key] = value

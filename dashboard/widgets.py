@@ -16,8 +16,10 @@ from kt_core.gradebooks.export import to_csv
 from kt_core.tracers.base import Progress
 
 T = TypeVar("T")
-PATIENCE = 0.7
-"""Seconds."""
+PROGRESS_DELAY = 0.7
+"""The seconds that work may take before it gets a progress bar."""
+ROW_HEIGHT = 35
+"""Of a table, in pixels."""
 
 
 def literal(text: str) -> str:
@@ -27,6 +29,20 @@ def literal(text: str) -> str:
     """
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
     return re.sub(r"(?i)(?<=[:@])(?=\S)|(?<=[<>~-])(?=\\[-=>])|(?<=www)", "\u2060", escaped)
+
+
+@contextmanager
+def showing_errors(kind: type[Exception] = ValueError) -> Iterator[None]:
+    """An error of this kind ends the block, and its message is shown to the teacher."""
+    try:
+        yield
+    except kind as error:
+        st.error(literal(str(error)))
+
+
+def table_height(rows: int, most: int) -> int:
+    """In pixels, for a table that scrolls once it has more than `most` rows."""
+    return ROW_HEIGHT * (min(rows, most) + 1) + 3
 
 
 def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
@@ -52,7 +68,7 @@ def working(text: str) -> Iterator[Progress]:
     start = time.monotonic()
     with st.spinner(text, show_time=True):
         slot = st.empty()
-        yield lambda share: time.monotonic() - start > PATIENCE and slot.progress(share)
+        yield lambda share: time.monotonic() - start > PROGRESS_DELAY and slot.progress(share)
         slot.empty()
 
 

@@ -17,10 +17,8 @@ responses, scale = view.responses, view.scale
 
 
 def show_misses(errors: Errors, measure: str, alt: str) -> None:
-    table, title = (
-        errors.by_assessment.rename(columns=forecasts.METHODS),
-        f"{measure}, in {scale.unit}",
-    )
+    table = errors.by_assessment.rename(columns=forecasts.METHODS)
+    title = f"{measure}, in {scale.unit}"
     chart(view.kept((misses, measure), lambda: misses(table, title, scale)), alt)
 
 

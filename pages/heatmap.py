@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard import navigation, session
+from dashboard import session
 from dashboard.charts.heatmap import Heatmap, View
-from dashboard.components import heatmap
+from dashboard.components import heatmap, tags
 from dashboard.components.scrolling import scrolling_grid
 from dashboard.views.topics import topics_view
 from dashboard.widgets import paged
@@ -22,9 +22,7 @@ responses, topics = view.responses, topics_view(view)
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Who has mastered what", anchor=False)
-        if (ready := len(view.classroom.suggested_tags)) or not responses.tagged:
-            aim = f": {ready} suggested" if ready else " to see each concept"
-            navigation.link("tags", f"Tag the questions{aim}")
+        tags.offer(view)
         if topics.topics:
             heatmap.switch(topics)
     if topics.topics:

@@ -32,7 +32,7 @@ with people:
 with log:
     st.write(
         f"Who changed, downloaded or erased what: the latest {LOG_SHOWN} entries. A number counts "
-        "the rows that changed. The log holds no marks, and no students' names."
+        "the rows that changed. The log holds no marks, and no students’ names."
     )
     st.dataframe(staff.log_table(school.log(LOG_SHOWN), classes), hide_index=True)
     download_csv("The whole log", lambda: staff.log_table(school.log(), classes), "log.csv")

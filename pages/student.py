@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.components import address, record, scale, verdict, why
+from dashboard.components import address, record, scale, subjects, verdict, why
 from dashboard.components.what_if import what_if
 from dashboard.views.topics import topics_view
 from kt_core.insights.cells import Cell
@@ -23,13 +23,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key="student",
         persist_state="session",
     )
-    subject = st.selectbox(
-        "Topic or concept" if topics.topics else "Concept",
-        topics.subjects,
-        format_func=topics.path_to,
-        key="concept",
-        persist_state="session",
-    )
+    subject = subjects.selector(topics)
     record.for_parents(view, student)
 address.keep(view, student, topics.subjects.index(subject))
 cells = topics.judged[topics.judged["student"] == student].set_index("concept", drop=False)
@@ -42,7 +36,7 @@ if not cell.answers:
     st.text(f"{view.names[student]} has no marks on this so far.")
     if not is_topic:
         verdict.next_question(view, cell)
-        verdict.last_word(view, cell)
+        verdict.note_form(view, cell)
     record.whole_record(view, cells, cell)
     st.stop()
 
@@ -67,5 +61,5 @@ with tab:
     else:
         record.whole_record(view, cells, cell)
 if not is_topic:
-    verdict.last_word(view, cell)
+    verdict.note_form(view, cell)
 why.technical(view, reasons, cell)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.components import questions, reteach, topic
+from dashboard.components import questions, reteach, subjects, topic
 from dashboard.views.topics import topics_view
 from dashboard.widgets import literal
 from dashboard.wording.assessments import below_standard
@@ -15,13 +15,7 @@ view = session.current()
 topics, responses = topics_view(view), view.responses
 
 with st.container(horizontal=True):
-    subject = st.selectbox(
-        "Topic or concept" if topics.topics else "Concept",
-        topics.subjects,
-        format_func=topics.path_to,
-        key="concept",
-        persist_state="session",
-    )
+    subject = subjects.selector(topics)
     axis = st.selectbox("Along", view.kept(axes_for, lambda: axes_for(responses.table)), width=170)
     highlighted = st.multiselect(
         "Highlight students",

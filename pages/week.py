@@ -3,19 +3,18 @@
 import streamlit as st
 
 from dashboard import navigation, session
-from dashboard.components import groups, notices, plan, scale
+from dashboard.components import groups, notices, plan, scale, tags
 
 view = session.current()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header("This week", anchor=False)
-    plan.take_away(view)
+    plan.downloads(view)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.text(view.basis, width="stretch")
     navigation.link("starter", "Make a starter")
     navigation.link("type_marks", "Type marks in")
-    if (ready := len(view.classroom.suggested_tags)) or not view.responses.tagged:
-        navigation.link("tags", "Tag the questions" + f": {ready} suggested" * bool(ready))
+    tags.offer(view)
 scale.offer(view)
 
 to_do, rest, grouped, students = st.tabs(

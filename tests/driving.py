@@ -27,8 +27,8 @@ EDITING = ["upload", "curriculum", "tags", "students", "records", "courses", "ou
 
 
 def start(page="heatmap"):
-    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120).run()
-    return go(app, page) if page else app
+    app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120)
+    return go(app, page) if page else app.run()
 
 
 def go(app, page):

@@ -16,8 +16,8 @@ class Layout(NamedTuple):
 
     angle: int
     title_width: int
+    """In characters."""
     title_lines: int
-    """In characters, and lines of them."""
     title_height: int
     """Upright titles get `LINE` for each of their lines besides."""
     least_column: int

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts.grid import PALE, SLANTED_COLUMNS, UPRIGHT_COLUMNS, Cell, grid_chart, shade
-from dashboard.charts.style import OWN_WORD, SIGNS, estimate_hover, label
+from dashboard.charts.style import OVERRIDE_SIGN, SIGNS, estimate_hover, label
 from kt_core.data.answers import OVERALL
 from kt_core.insights.gaps import Gap
 from kt_core.insights.topics import Topic
@@ -94,7 +94,7 @@ class Heatmap:
             depth = self._below(cell.mastery)
         elif cell.verdict == Verdict.SECURE:
             depth = self._above(cell.mastery)
-        text, aside = SIGNS[cell.verdict] + OWN_WORD * cell.overridden, ""
+        text, aside = SIGNS[cell.verdict] + OVERRIDE_SIGN * cell.overridden, ""
         if cell.answers and not self.signs_only:
             text = f"{self.scale.figure(cell.mastery)} {text}"
         if cell.answers and self.with_marks and cell.concept != OVERALL:

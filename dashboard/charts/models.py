@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts import style
-from dashboard.charts.style import BLUE, SHARE_AXIS, figure, look, rgba
+from dashboard.charts.style import BLUE, SHARE_AXIS, figure, rgba, series_style
 from kt_core import TRACERS
 from kt_core.evaluation import Comparison
 
@@ -46,7 +46,7 @@ def error_against(errors: pd.Series, quality: pd.Series, title: str) -> go.Figur
     Both are indexed by the names to show.
     """
     traces = [
-        look(number)
+        series_style(number)
         | {
             "x": [100 * value**0.5],
             "y": [errors[model]],
@@ -66,7 +66,8 @@ def error_against(errors: pd.Series, quality: pd.Series, title: str) -> go.Figur
 def sensitivity(curves: pd.DataFrame) -> go.Figure:
     """A line of mean mastery for each γ."""
     traces = [
-        look(number) | {"x": [*line.index], "y": [*line], "mode": "lines", "name": f"γ = {gamma:g}"}
+        series_style(number)
+        | {"x": [*line.index], "y": [*line], "mode": "lines", "name": f"γ = {gamma:g}"}
         for number, (gamma, line) in enumerate(curves.items())
     ]
     yaxis = SHARE_AXIS | {"title": "Mean mastery"}
@@ -75,7 +76,7 @@ def sensitivity(curves: pd.DataFrame) -> go.Figure:
 
 def _square(curves: Mapping[str, pd.Series], mode: str, ideal: str, x: str, y: str) -> go.Figure:
     traces = [
-        look(number)
+        series_style(number)
         | {"x": [*line.index], "y": [*line], "mode": mode, "name": TRACERS[model].title}
         for number, (model, line) in enumerate(curves.items())
     ]

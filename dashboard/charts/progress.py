@@ -4,15 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.charts import style
-from dashboard.charts.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    figure,
-    label,
-    rgba,
-    standard_line,
-)
+from dashboard.charts.style import BLUE, GREY, ORANGE, figure, label, rgba, standard_line
 from dashboard.charts.trends import along
 from kt_core.insights.trends import Axis
 from kt_core.school.scales import Scale
@@ -68,16 +60,11 @@ def ranges(students: pd.DataFrame, names: pd.Series, standard: float, scale: Sca
     written = students.map(scale.precisely).itertuples(index=False)
     hovers = [f"{expected} ({low} to {high})" for expected, low, high in written]
     marks |= {"hoverinfo": "text", "hovertext": hovers}
-    line = standard_line(standard, scale, upright=True)
-    return _rows([marks], names[students.index], 17, style.share_axis(scale), [line])
-
-
-def _rows(traces: list, names: pd.Series, height: int, xaxis: dict, shapes: list) -> go.Figure:
-    yaxis = style.named_axis([label(name, 26) for name in names], range=[len(names) - 0.5, -0.5])
+    rows = [label(name, 26) for name in names[students.index]]
     return figure(
-        traces,
-        height * len(names) + 90,
-        xaxis=xaxis | {"showgrid": True},
-        yaxis=yaxis,
-        shapes=shapes,
+        [marks],
+        17 * len(rows) + 90,
+        xaxis=style.share_axis(scale) | {"showgrid": True},
+        yaxis=style.named_axis(rows, range=[len(rows) - 0.5, -0.5]),
+        shapes=[standard_line(standard, scale, upright=True)],
     )

@@ -28,10 +28,8 @@ def marks_grid(
     """A row for each of `names`."""
     mean, most = marks_share(paper.totals).mean(), paper.totals["marks_available"].max()
     scale = paper_scale(paper, scale)
-    averaged, total = (
-        f"The class averaged {scale.precisely(mean)}",
-        paper.totals["marks_gained"].mean(),
-    )
+    total = paper.totals["marks_gained"].mean()
+    averaged = f"The class averaged {scale.precisely(mean)}"
     grid = [
         [
             Cell(np.nan, f"<b>{figure(total if total < 10 else round(total))}</b>", averaged),

@@ -23,7 +23,7 @@ def profile(
     def name(cell: pd.Series) -> str:
         title = label(cell.concept, 26)
         words = f"{f'<i>{title}</i>' if cell.concept in topics else title}  "
-        words += style.SIGNS[cell.verdict] + style.OWN_WORD * cell.overridden
+        words += style.SIGNS[cell.verdict] + style.OVERRIDE_SIGN * cell.overridden
         if cell.answers:
             words += f"  {in_brief(cell, scale)}"
         return f"<b>{words}</b>" if cell.concept == chosen else words

@@ -30,7 +30,8 @@ SIGNS = {
     Verdict.WAS_WEAK: "▽",
     Verdict.NOT_ASSESSED: "–",
 }
-OWN_WORD = "✎"
+SIGNS_KEY = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
+OVERRIDE_SIGN = "✎"
 """Marks a verdict that is the teacher's own."""
 COLOURS = {
     Verdict.SECURE: BLUE,
@@ -81,7 +82,7 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figur
     return go.Figure({"data": traces, "layout": defaults | layout})
 
 
-def look(number: int) -> dict[str, Any]:
+def series_style(number: int) -> dict[str, Any]:
     """The line and marker of one of several series, which differ in shape as well as colour."""
     colour = rgba((BLUE, *HIGHLIGHTS)[number % (len(HIGHLIGHTS) + 1)])
     dash = DASHES[number % len(DASHES)]

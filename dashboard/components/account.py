@@ -34,7 +34,7 @@ def welcome() -> None:
             )
         else:
             st.info(
-                "You have signed in, but your account's provider does not vouch for its email "
+                "You have signed in, but your account’s provider does not vouch for its email "
                 "address, so it cannot use an invitation. Use your school account, or tell the "
                 "person who runs Mastery Map at your school."
             )

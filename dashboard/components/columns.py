@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from dashboard.widgets import literal
+from dashboard.widgets import literal, table_height
 from kt_core.gradebooks.errors import quoted_list
 from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.score_columns import Column
@@ -110,7 +110,7 @@ def show_columns(columns: Sequence[Column], key: str) -> None:
             disabled=["Column", "First values", "Why"],
             hide_index=True,
             placeholder="Choose…",
-            height=min(38 + 35 * len(shown), 318),
+            height=table_height(len(shown), 8),
             key=editor,
             on_change=change,
         )

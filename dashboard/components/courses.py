@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard import identity, session
 from dashboard.components.classes import LONGEST_YEAR
 from dashboard.drafts import draft_of, form_key
-from dashboard.widgets import literal
+from dashboard.widgets import literal, table_height
 from dashboard.wording.classes import course_label, in_order, natural
 from kt_core.school import ClassInfo
 from kt_core.school.classes import LONGEST_NAME, next_year, with_class
@@ -44,7 +44,7 @@ def listing(records: Records) -> None:
             columns=["Class", "School year", "Status"],
         )
         shown = table.loc[:, (table != "").any()]
-        st.dataframe(shown, hide_index=True, height="auto" if len(rows) <= 5 else 212)
+        st.dataframe(shown, hide_index=True, height=table_height(len(rows), 5))
 
 
 def add_class(info: ClassInfo) -> None:
@@ -67,8 +67,8 @@ def join(info: ClassInfo, own: list[ClassInfo]) -> None:
         st.caption("You have no other course. A class uploaded on its own has one to itself.")
         return
     st.caption(
-        "Its classes come into this course with all their marks. Where both have tags or a topic, "
-        "this course's hold."
+        "Its classes come into this course with all their marks. Where the two differ on a tag or "
+        "a topic, this course’s is kept."
     )
     school, key = identity.school(), form_key("joined")
     other = st.selectbox("The other course", labels, None, labels.__getitem__, key=key)
@@ -103,7 +103,7 @@ def new_year(info: ClassInfo, own: list[ClassInfo]) -> None:
     def edit(now: Records) -> Records:
         if {c for c in now.opened if not now.classes["archived"][c]} != draft.start.keys():
             raise ValueError(
-                "Not saved. Another window has changed the course's classes. Reload the page to "
+                "Not saved. Another window has changed the course’s classes. Reload the page to "
                 "see them as they are now."
             )
         return next_year(now, ending, starting, [n for n in names.splitlines() if n.strip()])

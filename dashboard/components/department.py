@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from dashboard import navigation
+from dashboard import navigation, session
 from dashboard.charts.department import gaps_chart
 from dashboard.reports import grids
 from dashboard.reports.department import class_html, department_html, department_workbook
@@ -29,7 +29,7 @@ def findings(view: DepartmentView) -> None:
     shortfalls, scale = view.shortfalls, view.scale
 
     def line(text: str, part: Part, key: str) -> None:
-        st.button(literal(text), key, on_click=_open, args=[part], type="tertiary")
+        st.button(literal(text), key, on_click=session.choose, args=[OPEN, part], type="tertiary")
 
     behind, weak = st.columns(2, gap="medium")
     with behind, st.container(key="findings-behind", gap="xsmall"):
@@ -55,7 +55,9 @@ def grid(view: DepartmentView) -> tuple[Part, ...]:
         opened = st.selectbox("Open", openable, format_func=words.part_name, key=OPEN, width=280)
         if opened != WHOLE:
             parent = next(part for part in openable if opened in course.children[part])
-            st.button("Back", on_click=_open, args=[parent], icon=":material/arrow_back:")
+            st.button(
+                "Back", on_click=session.choose, args=[OPEN, parent], icon=":material/arrow_back:"
+            )
         groups = [group for found in view.breakdowns.values() for group in found.groups]
         group = None
         if groups:
@@ -112,10 +114,6 @@ def downloads(view: DepartmentView) -> None:
         download("Class report", lambda: class_html(view, name), f"{file_stem(name)}-report.html")
 
 
-def _open(part: Part) -> None:
-    st.session_state[OPEN] = part
-
-
 def _table(rows: Sequence[grids.Row], classes: list[str], openable: list[Part], key: str) -> None:
     """A table scrolls where a chart's labels would overprint, and it works by keyboard."""
     columns = numbered(pd.Series([" ", grids.EVERYONE, *classes])).tolist()
@@ -133,7 +131,7 @@ def _table(rows: Sequence[grids.Row], classes: list[str], openable: list[Part], 
     def clicked() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
             if (part := rows[row].part) and part in openable:
-                _open(part)
+                session.choose(OPEN, part)
 
     st.dataframe(
         texts.style.apply(lambda _: styles, axis=None),

@@ -37,7 +37,7 @@ def ask_destination(
         if (classes := ask(placement, so_far, key)) != placement.classes:
             placement = placed(classes)
     except ValueError as error:
-        st.error(str(error))
+        st.error(literal(str(error)))
         return None
     if placement.new and (so_far.changed or so_far.saved.courses):
         placement = placement._replace(course=_ask_course(placement, so_far, key))

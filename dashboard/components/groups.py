@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import session
-from dashboard.charts.style import SIGNS
+from dashboard.charts.style import SIGNS, SIGNS_KEY
 from dashboard.drafts import draft_of
 from dashboard.views.class_view import ClassView
 from dashboard.widgets import download_csv, paged
@@ -31,10 +31,9 @@ def show(view: ClassView) -> None:
         shown = paged(groups, PER_PAGE, "Groups")
     if view.plan.own_groups:
         _own(view)
-    _cards(view, shown, mixed_up=len({group.concept for group in groups}) == 1)
+    _cards(view, shown, one_concept=len({group.concept for group in groups}) == 1)
     with st.container(horizontal=True, vertical_alignment="center"):
-        key = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
-        st.caption(f"Verdicts and recent marks are on the group’s concept: {key}")
+        st.caption(f"Verdicts and recent marks are on the group’s concept: {SIGNS_KEY}")
         download_csv("Download the groups", lambda: _table(view, groups), "groups.csv")
 
 
@@ -57,7 +56,7 @@ def _suggested(view: ClassView) -> tuple[Group, ...]:
     return view.found(mixed, size, concept)
 
 
-def _cards(view: ClassView, groups: Sequence[Group], *, mixed_up: bool) -> None:
+def _cards(view: ClassView, groups: Sequence[Group], *, one_concept: bool) -> None:
     for number, group in enumerate(groups):
         if number % ACROSS == 0:
             columns = st.columns(ACROSS, gap="xsmall")
@@ -76,7 +75,7 @@ def _cards(view: ClassView, groups: Sequence[Group], *, mixed_up: bool) -> None:
             st.text("\n".join(lines))
             if len(cells) > MOST_NAMES:
                 st.caption(f"And {len(cells) - MOST_NAMES:,} more, who are in the download.")
-            if mixed_up and group.concept and Verdict.SECURE not in set(cells["verdict"]):
+            if one_concept and group.concept and Verdict.SECURE not in set(cells["verdict"]):
                 st.caption("Nobody here is secure on it, so this group needs you.")
 
 

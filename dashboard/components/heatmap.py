@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.charts.heatmap import LEANING, Heatmap, View
-from dashboard.charts.style import OWN_WORD, SIGNS
+from dashboard.charts.style import OVERRIDE_SIGN, SIGNS_KEY
 from dashboard.views.class_view import ClassView
 from dashboard.views.topics import TopicsView, topics_view
 from dashboard.widgets import paged
@@ -29,10 +29,11 @@ FILTERS = {
 def switch(topics: TopicsView) -> None:
     """One click between the topics and every concept."""
     if st.session_state.get("concepts"):
-        st.button("Back to topics", icon=":material/arrow_back:", on_click=_choose, args=[[]])
+        label, icon, columns = "Back to topics", "arrow_back", []
     else:
-        every = f"All {len(topics.topic_of) + len(topics.loose)} concepts"
-        st.button(every, icon=":material/grid_on:", on_click=_choose, args=[[EVERY_CONCEPT]])
+        label = f"All {len(topics.topic_of) + len(topics.loose)} concepts"
+        icon, columns = "grid_on", [EVERY_CONCEPT]
+    st.button(label, icon=f":material/{icon}:", on_click=session.choose, args=["concepts", columns])
 
 
 def choose_columns(topics: TopicsView) -> list[str]:
@@ -90,9 +91,9 @@ def key(view: ClassView, heatmap: Heatmap) -> str:
             "The marks themselves, with no estimate: blue meets the standard and orange does not. "
             "The class row is the average of the students’ results."
         )
-    signs = " · ".join(f"{sign} {verdict}" for verdict, sign in SIGNS.items())
+    signs = SIGNS_KEY
     if view.judged["overridden"].any():
-        signs += f" · {OWN_WORD} your verdict"
+        signs += f" · {OVERRIDE_SIGN} your verdict"
     if view.judged["ground"].isin(LEANING).any():
         signs += " · a tinted ? leans that way, on too few marks"
     unit = "as a level" if view.scale.levels else "in percent"
@@ -113,7 +114,3 @@ def follow(view: ClassView, subjects: Sequence[str], column: int, student: str |
     if student is None and topics_view(view).concepts_in(subject)[0] not in subjects:
         session.go("heatmap", concepts=[subject])
     session.show(subject, student)
-
-
-def _choose(columns: list[str]) -> None:
-    st.session_state["concepts"] = columns

@@ -21,9 +21,8 @@ SHOWN, MOST_FOLDED = 2, 30
 def flagged(view: ClassView, shown: int = SHOWN) -> None:
     """The suspect keys of every paper, the latest first, and any marks that await remarking."""
     _awaiting_remark(view)
-    if not (
-        found := view.kept(suspects, lambda: question_results(suspects(view.analysis.questions)))
-    ):
+    found = view.kept(suspects, lambda: question_results(suspects(view.analysis.questions)))
+    if not found:
         return
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**:material/warning: Check {count(len(found), 'answer key')}**")
@@ -35,14 +34,6 @@ def flagged(view: ClassView, shown: int = SHOWN) -> None:
                     _suspect(view, question)
                 if len(rest) > MOST_FOLDED:
                     st.caption(f"These are the latest {MOST_FOLDED}.")
-
-
-def exclude_button(view: ClassView, item: str) -> None:
-    if view.disguised:
-        return
-    advice = "Leave it out of every estimate. Its marks are kept, and the Tags page brings it back."
-    if st.button("Exclude it", key=f"exclude {item}", help=advice, icon=":material/block:"):
-        session.save("exclusion of a question", partial(_without, _id_of(view, item)))
 
 
 def key_chooser(view: ClassView, options: MultipleChoice) -> None:
@@ -72,7 +63,9 @@ def _suspect(view: ClassView, result: QuestionResult) -> None:
             offer = f"Change the key to {with_maths(likely.text)} and remark"
             if st.button(offer, icon=":material/key:", key=f"remark {question}"):
                 _remark(view, question, likely.text)
-        exclude_button(view, result.item)
+        advice = "Leave it out of every estimate. Its marks are kept, and Tags can bring it back."
+        if st.button("Exclude it", key=f"exclude {question}", help=advice, icon=":material/block:"):
+            session.save("exclusion of a question", partial(_without, question))
         advice = "Keep the marks as they are, and stop asking."
         if st.button("The key is right", key=f"confirm {question}", help=advice):
             session.save("check of an answer key", lambda old: confirm_key(old, question))

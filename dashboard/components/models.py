@@ -7,7 +7,7 @@ from dashboard import identity, session
 from dashboard.charts import models
 from dashboard.views import caches
 from dashboard.views.class_view import ClassView
-from dashboard.widgets import chart, download_csv, paged, working
+from dashboard.widgets import chart, download_csv, literal, paged, working
 from dashboard.wording import models as wording
 from kt_core import TRACERS
 from kt_core.evaluation import SPLITS, Comparison
@@ -92,7 +92,7 @@ def compared(view: ClassView) -> Comparison | None:
         with working("Fitting and testing each model…") as progress:
             return view.analysis.comparison(before[1], before[2], view.criteria.standard, progress)
     except ValueError as error:
-        st.info(str(error))
+        st.info(literal(str(error)))
         return None
 
 
@@ -145,10 +145,11 @@ def explainability(view: ClassView, comparison: Comparison) -> None:
     with st.container(horizontal=True):
         method = st.selectbox("Explained by", METHODS, format_func=str.upper, width=130)
         networks = [model for model in comparison.trials if TRACERS[model].neural]
-        label = "Also train each network with"
-        penalties = (
-            st.multiselect(label, PENALTIES, format_func=PENALTIES.__getitem__) if networks else []
-        )
+        penalties = []
+        if networks:
+            penalties = st.multiselect(
+                "Also train each network with", PENALTIES, format_func=PENALTIES.__getitem__
+            )
     trials |= _penalised(view, networks, penalties)
     with working("Explaining a few estimates with each model…") as progress:
         figures = view.analysis.explainability(trials, comparison.split.table, progress)
@@ -166,7 +167,7 @@ def explainability(view: ClassView, comparison: Comparison) -> None:
 
 
 def _penalised(view: ClassView, networks: list[str], penalties: list[str]) -> dict[str, Trial]:
-    """By the name to show."""
+    """A trial of each network with each penalty, by the name to show."""
     needs, found = tuple(prerequisites(view.classroom.records).items()), {}
     contest = (st.session_state["compared"][2], view.criteria.standard)
     for penalty in penalties:

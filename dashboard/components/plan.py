@@ -9,13 +9,14 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.components.maths import with_maths
+from dashboard.components.questions import question_text
 from dashboard.drafts import form_key
 from dashboard.reports.handouts import handouts_html
 from dashboard.reports.plan import plan_html
 from dashboard.reports.tables import mastery_table, mastery_workbook
 from dashboard.views.class_view import ClassView
 from dashboard.views.week import Card, week_view
-from dashboard.widgets import download, download_csv, literal
+from dashboard.widgets import download, download_csv, literal, table_height
 from dashboard.wording import plan as words
 from dashboard.wording.assessments import question_name
 from kt_core.insights.actions import Action, Step
@@ -33,7 +34,7 @@ ICONS = {
 }
 
 
-def take_away(view: ClassView) -> None:
+def downloads(view: ClassView) -> None:
     stem, printing = file_stem(view.title), {"icon": ":material/print:"}
     advice = "Open the file, and print it from your browser."
     download("Plan", partial(plan_html, view), f"{stem}-plan.html", help=advice, **printing)
@@ -77,8 +78,7 @@ def rest(view: ClassView) -> None:
     key = form_key(f"other actions {hash(tuple(table['Action']))}")
     choice = listed.dataframe(
         table,
-        height=min(len(table) + 1, 14) * 35 + 3,
-        row_height=35,
+        height=table_height(len(table), 13),
         hide_index=True,
         key=key,
         on_select="rerun",
@@ -110,14 +110,13 @@ def _card(view: ClassView, action: Action, place: int) -> None:
             with (more := st.popover("Questions", key=f"questions {key}", on_change="rerun")):
                 if more.open:
                     with st.container(gap="xxsmall", key=f"notices-questions-{place}"):
-                        _went_wrong(view, action, card, key)
+                        _questions(view, action, card, key)
             if view.latest and not view.disguised:
                 _done_button(view, action, key)
                 _deferral_button(view, action, key)
 
 
-def _went_wrong(view: ClassView, action: Action, card: Card, key: str) -> None:
-    records = view.classroom.records
+def _questions(view: ClassView, action: Action, card: Card, key: str) -> None:
     if view.responses.tagged and st.button("Make a starter on it", key=f"starter {key}"):
         session.go("starter", aim=action.concept)
     if not card.questions:
@@ -127,7 +126,7 @@ def _went_wrong(view: ClassView, action: Action, card: Card, key: str) -> None:
         label = f":primary[**{name}**] · {words.question_marks(question, view.scale)}"
         if st.button(label, type="tertiary", key=f"{key} {question.occasion} {question.item}"):
             session.go("assessments", occasion=question.occasion)
-        text = "".join(records.questions["text"][records.items == question.item]).strip()
+        text = question_text(view, question)
         if text and text != question.label:
             st.markdown(with_maths(text))
     st.text(f"Behind: {words.named(action.students, view.names, MOST_NAMES)}")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.components.columns import ask_about_labels, show_columns
 from dashboard.components.reading import Reading
-from dashboard.widgets import literal
+from dashboard.widgets import literal, table_height
 from dashboard.wording import uploads as wording
 from kt_core.gradebooks import Gradebook
 from kt_core.school.enrolling import Leaver, Move
@@ -87,7 +87,8 @@ def ask_about(result: Import, gradebook: Gradebook, form: Form) -> None:
         )
     _ask_about_people(result, wording.people(gradebook), form)
     _ask_about_enrolments(result, form)
-    _ask_about_work(result, form)
+    _ask_about_similar_work(result, form)
+    _ask_about_saved_work(result, form)
     if len(result.differences):
         _ask_about_differences(result, form)
 
@@ -95,9 +96,8 @@ def ask_about(result: Import, gradebook: Gradebook, form: Form) -> None:
 def _ask_about_people(result: Import, names: pd.Series, form: Form) -> None:
     doubts = result.matches.doubts
     offers = {at: own for at, own in result.matches.offers.items() if at not in result.erased}
-    asked = sorted((at for at in offers if offers[at]), key=lambda at: at not in doubts)[
-        :MOST_ASKED
-    ]
+    doubtful_first = sorted(filter(offers.get, offers), key=lambda at: at not in doubts)
+    asked = doubtful_first[:MOST_ASKED]
     if asked:
         st.markdown("**Who are these?** The class has nobody under quite these names.")
         students, columns = wording.students(result.records), st.columns(3)
@@ -146,41 +146,45 @@ def _ask_about_enrolments(result: Import, form: Form) -> None:
             )
 
 
-def _ask_about_work(result: Import, form: Form) -> None:
-    unsure = {paper: work for paper, work in result.work.items() if not work.evident}
-    if unsure:
-        question = "**Is this new work?** The course has work like it."
-        if is_long := len(unsure) > MOST_UNFOLDED:
-            shared = sum(bool(form.choices.work.get(p, work.likely)) for p, work in unsure.items())
-            question += f" {shared} of these {len(unsure)} count as the same."
-        st.markdown(question)
-        with st.expander("Check each") if is_long else st.container():
-            columns = st.columns(2)
-            for place, (paper, work) in enumerate(list(unsure.items())[:MOST_ASKED]):
-                options = {s: wording.saved_work(result.records, s) for s in work.candidates}
-                options[NEW_WORK] = "New work"
-                chosen = form.choices.work.get(paper, work.likely)
-                columns[place % 2].selectbox(
-                    f"“{literal(paper)}” is",
-                    options,
-                    list(options).index(chosen if chosen in options else NEW_WORK),
-                    options.__getitem__,
-                    **form.noting_entry("work", paper, work),
-                )
-    if evident := [paper for paper, work in result.work.items() if work.evident]:
+def _ask_about_similar_work(result: Import, form: Form) -> None:
+    if not (unsure := {paper: work for paper, work in result.work.items() if not work.evident}):
+        return
+    question = "**Is this new work?** The course has work like it."
+    if is_long := len(unsure) > MOST_UNFOLDED:
+        shared = sum(bool(form.choices.work.get(p, work.likely)) for p, work in unsure.items())
+        question += f" {shared} of these {len(unsure)} count as the same."
+    st.markdown(question)
+    with st.expander("Check each") if is_long else st.container():
+        columns = st.columns(2)
+        for place, (paper, work) in enumerate(list(unsure.items())[:MOST_ASKED]):
+            options = {s: wording.saved_work(result.records, s) for s in work.candidates}
+            options[NEW_WORK] = "New work"
+            chosen = form.choices.work.get(paper, work.likely)
+            columns[place % 2].selectbox(
+                f"“{literal(paper)}” is",
+                options,
+                list(options).index(chosen if chosen in options else NEW_WORK),
+                options.__getitem__,
+                **form.noting_entry("work", paper, work),
+            )
 
-        def change(choices: Choices, new: list[str]) -> Choices:
-            rest = {p: saved for p, saved in choices.work.items() if p not in evident}
-            return replace(choices, work={**rest, **dict.fromkeys(new)})
 
-        st.multiselect(
-            f"The class already has {count(len(evident), 'assessment')} in this file. "
-            "Is any of that new work after all?",
-            evident,
-            [paper for paper in evident if form.choices.work.get(paper, True) is None],
-            placeholder="No",
-            **form.noting(f"new work {hash(tuple(evident))}", change),
-        )
+def _ask_about_saved_work(result: Import, form: Form) -> None:
+    if not (evident := [paper for paper, work in result.work.items() if work.evident]):
+        return
+
+    def change(choices: Choices, new: list[str]) -> Choices:
+        rest = {p: saved for p, saved in choices.work.items() if p not in evident}
+        return replace(choices, work={**rest, **dict.fromkeys(new)})
+
+    st.multiselect(
+        f"The class already has {count(len(evident), 'assessment')} in this file. "
+        "Is any of that new work after all?",
+        evident,
+        [paper for paper in evident if form.choices.work.get(paper, True) is None],
+        placeholder="No",
+        **form.noting(f"new work {hash(tuple(evident))}", change),
+    )
 
 
 def _ask_about_differences(result: Import, form: Form) -> None:
@@ -204,5 +208,5 @@ def _ask_about_differences(result: Import, form: Form) -> None:
         column_config={"Saved": PERCENT, "In this file": PERCENT},
         hide_index=True,
         placeholder="excused",
-        height=min(38 + 35 * len(rows), 248),
+        height=table_height(len(rows), 6),
     )

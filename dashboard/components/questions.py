@@ -50,6 +50,12 @@ def statistics(stats: pd.DataFrame) -> None:
         )
 
 
+def question_text(view: ClassView, question: QuestionResult) -> str:
+    """Its wording, or "" if the course has none."""
+    records = view.classroom.records
+    return "".join(records.questions["text"][records.items == question.item]).strip()
+
+
 def _cards(view: ClassView, questions: Sequence[QuestionResult], linked: bool) -> None:
     for first in range(0, len(questions), SHOWN):
         row = questions[first : first + SHOWN]
@@ -59,8 +65,7 @@ def _cards(view: ClassView, questions: Sequence[QuestionResult], linked: bool) -
 
 
 def _card(view: ClassView, question: QuestionResult, linked: bool) -> None:
-    records = view.classroom.records
-    text = "".join(records.questions["text"][records.items == question.item]).strip()
+    text = question_text(view, question)
     name = question.occasion if text and question.label == text else question_name(question)
     st.markdown(f"**{with_maths(text) if text else literal(name.strip())}\u2060**")
     about = [name] * bool(text) + [", ".join(question.concepts)] * bool(question.concepts)

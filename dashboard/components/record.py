@@ -6,8 +6,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dashboard import session
 from dashboard.charts.student import journey, profile
 from dashboard.charts.style import SIGNS
+from dashboard.components import subjects
 from dashboard.reports.parents import parents_html
 from dashboard.views.class_view import ClassView
 from dashboard.views.topics import TopicsView, topics_view
@@ -41,23 +43,22 @@ def neighbours(topics: TopicsView, cells: pd.DataFrame, subject: str, scale: Sca
     above = topic.label if topic and subject != topic.label else OVERALL
     with st.container(horizontal=True, gap="xsmall"):
         if subject != OVERALL:
-            _button(above, literal(above.strip()), ":material/arrow_upward:")
+            subjects.button(above, literal(above.strip()), upward=True)
         for row in inside[inside.index.isin(lowest) & (inside.index != subject)].itertuples():
             label = f"{SIGNS[row.verdict]} {literal(row.concept.strip())}"
-            _button(
-                row.concept, label + f" :gray[{in_brief(row, scale)}]" if row.answers else label
-            )
+            marks = f" :gray[{in_brief(row, scale)}]" if row.answers else ""
+            subjects.button(row.concept, label + marks)
 
 
 def whole_record(view: ClassView, cells: pd.DataFrame, cell: Cell) -> None:
     """Every topic, with the open one's concepts, and the open concept over time."""
     topics, standard = topics_view(view), view.criteria.standard
     opened = topics.topics.get(cell.concept) or topics.topic_of.get(cell.concept)
-    subjects = [s for s in topics.subjects if topics.topic_of.get(s) in (None, opened)]
+    rows = [s for s in topics.subjects if topics.topic_of.get(s) in (None, opened)]
     left, right = st.columns(2, gap="large")
     with left:
         st.caption("Each estimate with its 95% interval, beside the class. Click one to open it.")
-        shown = paged(subjects, ROWS_PER_PAGE, "Rows")
+        shown = paged(rows, ROWS_PER_PAGE, "Rows")
         chart(
             profile(cells.loc[list(shown)], cell.concept, topics.topics, standard, view.scale),
             "The student's mastery of each topic and concept, beside the class mean.",
@@ -75,15 +76,6 @@ def whole_record(view: ClassView, cells: pd.DataFrame, cell: Cell) -> None:
             )
 
 
-def _button(subject: str, label: str, icon: str | None = None) -> None:
-    key = f"open {hash(subject)}"
-    st.button(label, key, on_click=_open, args=[subject], icon=icon, size="small")
-
-
-def _open(subject: str) -> None:
-    st.session_state["concept"] = subject
-
-
-def _open_clicked(subjects: Sequence[str]) -> None:
+def _open_clicked(shown: Sequence[str]) -> None:
     for point in st.session_state["profile"]["selection"]["points"]:
-        _open(subjects[point["y"]])
+        session.choose(subjects.KEY, shown[point["y"]])

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import identity, session
-from dashboard.widgets import literal
+from dashboard.widgets import literal, showing_errors
 from kt_core.school import NewCourse, Records
 from kt_core.school.classes import LONGEST_NAME, with_class
 from kt_core.school.registers import Listed, read_register, with_register
@@ -15,7 +15,7 @@ def new_class() -> None:
     school = identity.school()
     name = st.text_input("Name of the class", max_chars=LONGEST_NAME, key="register name")
     course = _ask_course()
-    try:
+    with showing_errors():
         students = _ask_students()
         if not st.button("Start the class", type="primary"):
             return
@@ -24,22 +24,16 @@ def new_class() -> None:
             return with_register(with_class(records, name), students)
 
         class_id = school.change_courses("new class", {course: edit})[course][-1]
-    except ValueError as error:
-        st.error(literal(str(error)))
-        return
-    session.open_class(class_id)
-    session.done(f"Started the class, with {count(len(students), 'student')}.", "type_marks")
+        session.open_class(class_id)
+        session.done(f"Started the class, with {count(len(students), 'student')}.", "type_marks")
 
 
 def first_students() -> None:
     """For an open class that has nobody on its roll."""
-    try:
+    with showing_errors():
         students = _ask_students()
-    except ValueError as error:
-        st.error(literal(str(error)))
-        return
-    if st.button("Add these students", type="primary"):
-        session.save("register", lambda now: with_register(now, students))
+        if st.button("Add these students", type="primary"):
+            session.save("register", lambda now: with_register(now, students))
 
 
 def _ask_students() -> list[Listed]:

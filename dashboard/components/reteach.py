@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.charts.progress import before_and_later
+from dashboard.components.schedule import ask_day
 from dashboard.drafts import form_key
 from dashboard.views.class_view import ClassView
 from dashboard.widgets import chart, literal, paged
@@ -79,9 +80,7 @@ def _form(view: ClassView, concepts: Sequence[str]) -> None:
         offered = dict.fromkeys(c for c in [*planned, *concepts] if c in concepts)
         concept = st.selectbox("Concept retaught", offered, key=form_key("retaught"))
         key = form_key(f"retaught {concept}")
-        # A date outside the widget's limits would be dropped in silence, so saving checks it.
-        earliest, latest = date(1900, 1, 1), date(2200, 1, 1)
-        when = st.date_input("Date", "today", earliest, latest, format="YYYY-MM-DD", width=140)
+        when = ask_day("Date", date.today(), form_key("retaught on"))
         days, occasions = table["time"].dt.normalize(), table["occasion"]
         earlier = occasions[~(days > pd.Timestamp(when))].drop_duplicates().sort_values()[::-1]
         after = next(iter(earlier), "")

@@ -12,7 +12,7 @@ import streamlit as st
 from dashboard import identity, session
 from dashboard.components.register import new_class
 from dashboard.drafts import draft_of, form_key, start_afresh
-from dashboard.widgets import download, download_csv, literal
+from dashboard.widgets import download, download_csv, literal, showing_errors
 from kt_core import wording
 from kt_core.gradebooks.titles import unused_name
 from kt_core.school import Records
@@ -43,13 +43,10 @@ def todays_title(records: Records, start: str) -> str:
 
 def set_and_open(description: str, edit: Edit, page: str, **choices: object) -> None:
     """Saves a new assessment and opens a page on it, or says why nothing was saved."""
-    try:
+    with showing_errors():
         identity.school().change(session.opened()[0].id, description, edit)
-    except ValueError as error:
-        st.error(literal(str(error)))
-        return
-    start_afresh()
-    session.go(page, **choices)
+        start_afresh()
+        session.go(page, **choices)
 
 
 def open_new_assessment(concept: str) -> NoReturn:

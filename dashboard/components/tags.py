@@ -7,9 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from dashboard import session
+from dashboard import navigation, session
 from dashboard.components.maths import with_maths
 from dashboard.drafts import draft_of
+from dashboard.views.class_view import ClassView
 from dashboard.widgets import download_csv, literal, paged
 from kt_core.gradebooks import GradebookError
 from kt_core.gradebooks.sheets import File
@@ -30,6 +31,14 @@ class Field(NamedTuple):
     column: str
 
 
+def offer(view: ClassView) -> None:
+    """A link to the Tags page, if the class has no tags or some are suggested."""
+    if ready := len(view.classroom.suggested_tags):
+        navigation.link("tags", f"Tag the questions: {ready:,} suggested")
+    elif not view.responses.tagged:
+        navigation.link("tags", "Tag the questions to see each concept")
+
+
 def table(records: Records, suggested: pd.DataFrame) -> None:
     draft = draft_of("tags", (records, suggested))
     records, suggested = draft.start
@@ -38,30 +47,9 @@ def table(records: Records, suggested: pd.DataFrame) -> None:
     questions = questions.iloc[
         ((questions["concepts"] != "") | questions["own_tags"]).argsort(kind="stable")
     ]
-    items = records.items[questions.index]
-    within = [
-        item.removeprefix(f"{title} ")
-        for item, title in zip(items, questions["assessment"], strict=True)
-    ]
-    shown = pd.DataFrame(
-        {
-            "Pick": False,
-            "Assessment": questions["assessment"].mask(questions["assessment"] == items, ""),
-            "Question": within,
-            "Text": questions["text"].mask(questions["text"] == questions["label"], ""),
-            "Concepts": suggested["concepts"]
-            .reindex(questions.index)
-            .fillna(questions["concepts"]),
-            "Suggested because": suggested["reason"].reindex(questions.index, fill_value=""),
-            "Exclude": questions["excluded"],
-        }
-    )
-    shown = shown.drop(
-        columns=[c for c in ("Assessment", "Text", "Suggested because") if (shown[c] == "").all()]
-    )
     with st.form(f"{draft.key} form", border=False):
         edited = st.data_editor(
-            shown,
+            _rows(records, questions, suggested),
             column_config={
                 "Pick": st.column_config.CheckboxColumn(width=55),
                 "Concepts": st.column_config.TextColumn(width=300),
@@ -116,7 +104,7 @@ def choose(records: Records, listed: dict[int, Shortlist]) -> None:
             "three likeliest here."
         )
         return
-    st.caption("Choices come from each question's wording. They get better as you tag more.")
+    st.caption("Choices come from each question’s wording. They get better as you tag more.")
     concepts = concepts_of(records)
     offered, picked = paged(list(listed.items()), MOST_OFFERED, "Questions"), {}
     with st.form(f"{draft.key} form", border=False):
@@ -173,6 +161,31 @@ def exchange(records: Records) -> None:
     )
     if st.button("Import the tags", disabled=not tags):
         session.save("import of tags", lambda now: set_tags(now, tags))
+
+
+def _rows(records: Records, questions: pd.DataFrame, suggested: pd.DataFrame) -> pd.DataFrame:
+    """The table to edit, with suggestions filled in. Empty columns are left out."""
+    items = records.items[questions.index]
+    within = [
+        item.removeprefix(f"{title} ")
+        for item, title in zip(items, questions["assessment"], strict=True)
+    ]
+    shown = pd.DataFrame(
+        {
+            "Pick": False,
+            "Assessment": questions["assessment"].mask(questions["assessment"] == items, ""),
+            "Question": within,
+            "Text": questions["text"].mask(questions["text"] == questions["label"], ""),
+            "Concepts": suggested["concepts"]
+            .reindex(questions.index)
+            .fillna(questions["concepts"]),
+            "Suggested because": suggested["reason"].reindex(questions.index, fill_value=""),
+            "Exclude": questions["excluded"],
+        }
+    )
+    return shown.drop(
+        columns=[c for c in ("Assessment", "Text", "Suggested because") if (shown[c] == "").all()]
+    )
 
 
 def _left_untagged(records: Records, cleared: Iterable[int]) -> dict[int, str]:

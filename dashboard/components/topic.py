@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.charts import trends
 from dashboard.charts.explanation import beeswarm
+from dashboard.components import subjects
 from dashboard.views.class_view import ClassView
 from dashboard.views.topics import TopicsView, topics_view
 from dashboard.widgets import chart, literal, working
@@ -23,14 +24,7 @@ from kt_core.wording import count, listing
 def neighbours(topics: TopicsView, subject: str) -> None:
     """A button for each subject one step down, or for a concept's topic."""
     if topic := topics.topic_of.get(subject):
-        label = f"All of {literal(topic.name)}"
-        st.button(
-            label,
-            icon=":material/arrow_upward:",
-            on_click=_choose,
-            args=[topic.label],
-            size="small",
-        )
+        subjects.button(topic.label, f"All of {literal(topic.name)}", upward=True)
         return
     inside = topics.topics if subject == OVERALL else topics.concepts_in(subject)
     if not (names := [name for name in inside if name != subject]):
@@ -39,8 +33,7 @@ def neighbours(topics: TopicsView, subject: str) -> None:
         st.text("Class average:")
         for name in names:
             result = words.class_result(topics.summary.loc[name], topics.scale)
-            label = f"{literal(name)} :gray[{result}]"
-            st.button(label, key=f"open {name}", on_click=_choose, args=[name], size="small")
+            subjects.button(name, f"{literal(name)} :gray[{result}]")
 
 
 def paths(view: ClassView, subject: str, trend: Trend, axis: Axis, highlighted: list[str]) -> None:
@@ -124,7 +117,3 @@ def practice(view: ClassView, subject: str, trend: Trend, axis: Axis) -> None:
 def _pairs(view: ClassView, concepts: Sequence[str]) -> list[ConceptPair]:
     pairs = view.responses.found(concept_pairs)
     return [p for p in pairs if not {OVERALL, p.concept, p.other}.isdisjoint(concepts)]
-
-
-def _choose(subject: str) -> None:
-    st.session_state["concept"] = subject

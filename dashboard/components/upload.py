@@ -24,7 +24,7 @@ from kt_core.school.uploading import Saved, Upload
 from kt_core.wording import listing
 
 
-class Progress(NamedTuple):
+class Stage(NamedTuple):
     """The upload after some of its files."""
 
     upload: Upload
@@ -39,28 +39,28 @@ def import_files(uploads: list[UploadedFile]) -> None:
     uploads, tags = _without_tags(uploads)
     cache = cache_of(uploads[0].file_id)
     versions = frozenset((one.store, one.id, one.course, one.version) for one in school.classes())
-    progress = Progress(cache.preview(versions, lambda: Upload(Saved(school))), versions)
+    stage = Stage(cache.preview(versions, lambda: Upload(Saved(school))), versions)
     files, saving, details = st.container(), st.container(), st.container()
     for file in uploads:
         with files.container(border=True):
             if len(uploads) > 1:
                 st.markdown(f"**{literal(file.name)}**")
-            if reading := ask_and_read(file, progress.upload, tags):
-                progress = _with_file(progress, file.name, reading)
+            if reading := ask_and_read(file, stage.upload, tags):
+                stage = _with_file(stage, file.name, reading)
                 with details:
                     st.markdown(f"##### How {literal(file.name)} was read")
                     show_details(reading)
-    if len(progress.readings) == len(uploads):
+    if len(stage.readings) == len(uploads):
         with saving:
-            _offer_to_save(progress, cache, versions)
+            _offer_to_save(stage, cache, versions)
 
 
-def _offer_to_save(progress: Progress, cache: UploadCache, versions: Hashable) -> None:
+def _offer_to_save(stage: Stage, cache: UploadCache, versions: Hashable) -> None:
     """`versions` stands for the saved courses, which another window may change at any moment."""
-    upload = progress.upload
-    schedules = cache.preview(("schedules", progress.state), lambda: _undated_work(upload))
+    upload = stage.upload
+    schedules = cache.preview(("schedules", stage.state), lambda: _undated_work(upload))
     schedules = {names: _ask_schedule(names, table, upload) for names, table in schedules.items()}
-    summary, shown = wording.changes(progress.results), st.session_state.get("previewed")
+    summary, shown = wording.changes(stage.results), st.session_state.get("previewed")
     st.session_state["previewed"] = versions, summary
     many = len(upload.classes) > 1
     label = f"Save {wording.classes(len(upload.classes))}" if many else "Save and open the class"
@@ -73,21 +73,21 @@ def _offer_to_save(progress: Progress, cache: UploadCache, versions: Hashable) -
     for names, schedule in schedules.items():
         for name in names:
             upload = upload.edited(name, partial(set_schedule, schedule=schedule))
-    _save(upload, progress.readings, summary)
+    _save(upload, stage.readings, summary)
 
 
-def _with_file(progress: Progress, file_name: str, reading: Reading) -> Progress:
+def _with_file(stage: Stage, file_name: str, reading: Reading) -> Stage:
     """Unchanged until the file has somewhere to go."""
-    so_far = progress.upload
-    if not (placement := ask_destination(reading, file_name, so_far, progress.state)):
-        return progress
+    so_far = stage.upload
+    if not (placement := ask_destination(reading, file_name, so_far, stage.state)):
+        return stage
     where, homes = repr((placement.classes, placement.course)), so_far.homes(placement)
     # Answers name people by number, so they hold only while the numbers mean the same.
     earlier = (len(records.students) for records in so_far.changed.values())
     people = hash((*reading.gradebook.people["student"], *earlier))
     forms = {course: Form(f"{reading.key} {where} {people} {course}") for course in homes}
     choices = {course: form.choices for course, form in forms.items()}
-    state = (progress.state, reading.key, reading.options, where, repr(choices))
+    state = (stage.state, reading.key, reading.options, where, repr(choices))
     with st.spinner("Comparing with what is saved…"):
         add = partial(so_far.add, placement, choices)
         upload, results = cache_of(reading.key).preview(state, add)
@@ -105,8 +105,8 @@ def _with_file(progress: Progress, file_name: str, reading: Reading) -> Progress
         ask_about(result, placement.gradebook, forms[course])
     show_reading(reading)
     st.markdown(f"**{wording.changes(results.values())}**")
-    readings = (*progress.readings, reading)
-    return Progress(upload, state, readings, (*progress.results, *results.values()))
+    readings = (*stage.readings, reading)
+    return Stage(upload, state, readings, (*stage.results, *results.values()))
 
 
 def _without_tags(uploads: list[UploadedFile]) -> tuple[list[UploadedFile], File | None]:

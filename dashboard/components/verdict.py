@@ -1,11 +1,11 @@
-"""On the Student page: the verdict, the teacher's last word, and what to ask next."""
+"""On the Student page: the verdict, the teacher's own note or verdict, and what to ask next."""
 
 from functools import partial
 
 import streamlit as st
 
 from dashboard import session
-from dashboard.charts.style import OWN_WORD, SIGNS
+from dashboard.charts.style import OVERRIDE_SIGN, SIGNS
 from dashboard.drafts import Draft, draft_of
 from dashboard.views.class_view import ClassView
 from dashboard.wording.verdicts import marks_so_far
@@ -31,15 +31,15 @@ def headline(cell: Cell, scale: Scale) -> None:
         if cell.answers:
             st.subheader(marks_so_far(cell, scale), anchor=False)
         if cell.overridden:
-            st.header(f"{words}, by your verdict {OWN_WORD}", anchor=False)
+            st.header(f"{words}, by your verdict {OVERRIDE_SIGN}", anchor=False)
             st.caption(f"The model says: {cell.model_verdict}{estimate}.")
         else:
             st.header(words + estimate if cell.answers else "Not assessed", anchor=False)
     if cell.note:
-        st.text(f"{OWN_WORD} Your note: {cell.note}")
+        st.text(f"{OVERRIDE_SIGN} Your note: {cell.note}")
 
 
-def last_word(view: ClassView, cell: Cell) -> None:
+def note_form(view: ClassView, cell: Cell) -> None:
     # Set by a click on Save. The form that was clicked may be gone by now.
     sent_from, sent = st.session_state.pop("sent note", (None, ""))
     if view.disguised or not view.latest:

@@ -7,7 +7,7 @@ from dashboard.charts.student import journey
 from dashboard.charts.style import SIGNS
 from dashboard.views.class_view import ClassView
 from dashboard.views.reasons import Reasons
-from dashboard.widgets import chart
+from dashboard.widgets import chart, table_height
 from dashboard.wording.explanations import what_would_change
 from dashboard.wording.verdicts import marks_so_far
 from kt_core.explain.changes import MOST_FURTHER, RIGHT_ANSWERS, FurtherWork, imagine
@@ -73,7 +73,7 @@ def _retyped(own: pd.DataFrame, scale: Scale, key: str) -> pd.Series:
         column_config={"Score": column},
         disabled=["Question"],
         hide_index=True,
-        height=min(35 * len(shown) + 38, 290),
+        height=table_height(len(shown), 7),
         key=key,
     )
     return edited["Score"][edited["Score"] != shown["Score"]].dropna() / scale.full_marks

@@ -57,11 +57,11 @@ def _sentences(finding: found.Finding) -> list[str]:
         case found.TreeCorrection(trees=0):
             return [
                 "Decision trees did not clearly improve on Dynamic IRT for answers that they had "
-                "not seen, so these estimates are Dynamic IRT's own."
+                "not seen, so these estimates are Dynamic IRT’s own."
             ]
         case found.TreeCorrection(trees, share):
             return [
-                f"Dynamic IRT's estimates are corrected by {count(trees, 'decision tree')}. Going "
+                f"Dynamic IRT’s estimates are corrected by {count(trees, 'decision tree')}. Going "
                 f"by answers that they had not seen, they get {percent(share)} of their full say."
             ]
         case found.AbilityRates(strongest, initial, learn):
@@ -112,7 +112,7 @@ def _variance(parts: found.VarianceComponents) -> list[str]:
         for low, high in (parts.students, parts.concepts, parts.questions)
     )
     sentences = [
-        f"Where the class's level is 50%, about two students in three are {students} on general "
+        f"Where the class’s level is 50%, about two students in three are {students} on general "
         "attainment alone.",
         f"A student who is at 50% in general is {concepts} on about two concepts in three.",
         f"Where the class scores 50% on a concept, it scores {questions} on about two questions "

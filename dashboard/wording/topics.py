@@ -27,9 +27,8 @@ def standing(summary: pd.Series, scale: Scale) -> str:
 
 def class_result(summary: pd.Series, scale: Scale) -> str:
     """A row of `class_summary` in a few words."""
-    return scale.precisely(summary["marks"]) + f", {summary['weak']:.0f} weak" * bool(
-        summary["weak"]
-    )
+    weak = f", {summary['weak']:.0f} weak" if summary["weak"] else ""
+    return scale.precisely(summary["marks"]) + weak
 
 
 def weakest_topics(summary: pd.DataFrame) -> str:

@@ -113,10 +113,8 @@ def _reason(cell: JudgedCell, criteria: MasteryCriteria, scale: Scale) -> str:
         gained, available = span(name)
         return available > 0 and gained >= (criteria.standard - ROUNDING) * available
 
-    recent, standard = (
-        shown("recent").capitalize(),
-        f"the standard of {scale.say(criteria.standard)}",
-    )
+    recent = shown("recent").capitalize()
+    standard = f"the standard of {scale.say(criteria.standard)}"
     match cell.ground:
         case Ground.AGREED if cell.model_verdict == Verdict.SECURE:
             return f"The recent marks and the estimate both meet {standard}."
