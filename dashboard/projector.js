@@ -1,8 +1,9 @@
-// Redraws the page when projector mode is switched in another tab. `data.on` is how it was drawn.
+// Redraws the page when another tab switches projector mode or erases a student.
+// `data.privacy` is the state in which it was drawn.
 // Clears the page when the server no longer knows this browser, as after signing out.
 // A fragment on a timer would do too, but each of its runs sweeps away downloads that are on their way.
 export default function ({ data, parentElement: watcher, setTriggerValue }) {
-  let known = data.on;
+  let known = data.privacy;
   let asking = false;
   function leave() {
     watcher.stop();
@@ -14,12 +15,12 @@ export default function ({ data, parentElement: watcher, setTriggerValue }) {
   async function check() {
     if (asking) return;
     asking = true;
-    const on = await fetch("/projector", { cache: "no-store" })
+    const now = await fetch("/projector", { cache: "no-store" })
       .then((reply) => (reply.status === 403 ? leave() : reply.json()))
       .catch(() => known);
     asking = false;
-    if (on !== known) {
-      known = on;
+    if (String(now) !== String(known)) {
+      known = now;
       setTriggerValue("switched", true);
     }
   }

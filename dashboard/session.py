@@ -10,6 +10,7 @@ from dashboard import drafts, identity, navigation
 from dashboard.views import caches
 from dashboard.views.class_view import ClassView
 from dashboard.views.classroom import Classroom, Cutoff
+from dashboard.views.privacy import Privacy
 from dashboard.widgets import literal, showing_errors, working
 from kt_core.school import ClassInfo
 from kt_core.school.tables import Records
@@ -17,10 +18,12 @@ from kt_core.school.tables import Records
 SELECTORS = ("as_of", "student", "concept", "order", "filter", "record", "occasion")
 MULTIPLE_SELECTORS = ("highlighted", "concepts")
 """Keys of the widgets whose values mean something only within one class."""
+ERASED_ELSEWHERE = "A student has been erased in another window. Unsaved forms here start again."
 
 
 def begin() -> list[ClassInfo]:
     """Settles the open class for this run: the tab's own, or else the one opened last."""
+    _follow_erasures()
     classes, state = identity.school().classes(), st.session_state
     fitting = [found for found in classes if found.id == state.get("wanted")]
     before, state["info"] = state.get("info"), next(iter(fitting or classes), None)
@@ -125,6 +128,16 @@ def go(page: str, **choices: object) -> NoReturn:
 def choose(key: str, value: object) -> None:
     """A button's callback, which sets a widget on the same page."""
     st.session_state[key] = value
+
+
+def _follow_erasures() -> None:
+    """A form's draft may hold the name of a student whom another tab has erased."""
+    state, now = st.session_state, Privacy.of(identity.school())
+    before, state["privacy"] = state.get("privacy", now), now
+    # A tab that has itself just erased someone is marked stale.
+    if before.erased != now.erased and "stale" not in state:
+        drafts.start_afresh()
+        st.toast(ERASED_ELSEWHERE, duration="infinite")
 
 
 def _clear_choices() -> None:

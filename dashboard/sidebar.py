@@ -48,7 +48,7 @@ def draw(classes: list[ClassInfo]) -> None:
             args=[not info.projector],
             help="Aliases in place of names, in shuffled order, on every page and download.",
         )
-        _watch_projector(info)
+        _watch_other_tabs()
         # The key ties the button to the change that it named when it was drawn.
         change = None if info.projector else identity.school().last_change(info.id)
         if change and st.button(
@@ -80,10 +80,11 @@ def _say_if_past(cutoff: Cutoff) -> None:
         st.button("Back to today", on_click=session.choose, args=["as_of", ""])
 
 
-def _watch_projector(info: ClassInfo) -> None:
+def _watch_other_tabs() -> None:
     script = Path(__file__).with_name("projector.js").read_text("utf-8")
     watcher = st.components.v2.component("projector_watcher", js=script)
-    watcher(key="projector-watcher", data={"on": info.projector}, on_switched_change=lambda: None)
+    data = {"privacy": list(st.session_state["privacy"])}
+    watcher(key="projector-watcher", data=data, on_switched_change=lambda: None)
 
 
 def _choose_class(classes: list[ClassInfo]) -> None:

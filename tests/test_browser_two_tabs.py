@@ -59,6 +59,20 @@ def test_projector_mode_reaches_an_open_tab_and_its_downloads(tabs):
     assert b"unwell" not in table
 
 
+def test_an_erasure_reaches_an_open_tab(tabs):
+    one, other = tabs
+    visit(one, "Students")
+    one.get_by_role("tab", name="Export or erase").click()
+    one.get_by_text("I want to erase this student").click()
+    expect(one.get_by_text("Ann Quux will be erased")).to_be_visible()
+    assert "Quux" in other.content()
+    one.get_by_role("button", name="Erase the student").click()
+    expect(other.get_by_text("Bo Roy is at")).to_be_visible()
+    settle(other)
+    assert "Quux" not in other.content()
+    expect(other.get_by_role("combobox", name="Student")).to_have_value("Bo Roy")
+
+
 def test_what_is_typed_outlasts_another_tabs_save(tabs, tmp_path):
     one, other = tabs
 

@@ -11,7 +11,7 @@ from kt_core.school.classes import with_class
 from kt_core.school.curriculum import Concept, curriculum_of, set_curriculum
 
 FILE = "Name,Quiz /10,Test /10\nTopic,Ratio,Angles\nAnn Lee,4,2\nBo Roy,6,9\nCy Fox,1,3"
-ANN = 1
+ANN, BO = 1, 2
 
 
 @pytest.fixture(autouse=True)
@@ -174,8 +174,16 @@ def test_correcting_the_mark_of_a_student_just_erased_says_so():
     app = start("records")
     app.number_input[0].set_value(7.0)
     School().erase_student(info().id, ANN)
-    assert "has been erased or merged in another window" in said(click(app, "Correct the mark"))
+    assert "has been erased in another window" in click(app, "Correct the mark").toast[0].value
     assert saved().marks["score"].tolist() == [0.6, 0.9, 0.1, 0.3]
+
+
+def test_correcting_the_mark_of_a_student_just_merged_says_so():
+    app = start("records")
+    app.number_input[0].set_value(7.0)
+    elsewhere(lambda now: students.merge_into_class(now, BO, ANN, info().id))
+    assert "has been merged in another window" in said(click(app, "Correct the mark"))
+    assert 0.7 not in saved().marks["score"].tolist()
 
 
 def test_a_mark_is_redated_removed_and_added():

@@ -25,8 +25,8 @@ def chosen(records: Records) -> int | None:
     last_key, last = state.get("shown record", ("", None))
     if last_key == key and last not in records.students.index:
         st.error(
-            "The student whom you had open has been erased or merged in another window. Nothing "
-            "was saved for them."
+            "The student whom you had open has been merged in another window. Nothing was saved "
+            "for them."
         )
     labels = {
         person: f"{name} ({whereabouts(records, person)})".removesuffix(" ()")

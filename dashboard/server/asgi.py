@@ -49,11 +49,12 @@ def local_app(script: Path, announce: Callable[[str, str], None]) -> st.App:
 
 
 def projector(_: Request) -> Response:
-    """Whether projector mode is on, which every open tab keeps asking."""
+    """The user's `Privacy`, for which every open tab keeps asking."""
     # A tab left over from the last start asks at once, and must not race the first imports.
     if warming.page_drawn():
+        from dashboard.views.privacy import Privacy
         from kt_core.school import School, StoreError
 
         with suppress(StoreError):
-            return JSONResponse(School().projector())
+            return JSONResponse(Privacy.of(School()))
     return Response(status_code=503)

@@ -20,6 +20,7 @@ from dashboard.server.config import ServerConfig
 from dashboard.server.gate import SignInGate
 from dashboard.server.launch import PACKAGE, enter_settings_folder
 from dashboard.views import caches
+from dashboard.views.privacy import Privacy
 from kt_core.data.memo import memoized
 from kt_core.school import OWNER, AccessDenied, School, StoreError
 from kt_core.school.door import FOLDER_VARIABLE
@@ -85,16 +86,16 @@ def application(
 
 def own_routes(store_version: Callable[[], int]) -> list[Route]:
     @memoized(1000)
-    def projector_of(user: int, version: int) -> bool:
+    def privacy_of(user: int, version: int) -> Privacy:
         """Every open tab keeps asking, so the store is read only once it has changed."""
-        return School(user).projector()
+        return Privacy.of(School(user))
 
     async def projector(request: Request) -> Response:
-        """Whether the user's projector mode is on. A refusal tells the tab to clear itself."""
+        """The user's `Privacy`. A refusal tells the tab to clear itself."""
         if not request.state.user:
             return Response(status_code=403)
         try:
-            return JSONResponse(projector_of(request.state.user, store_version()))
+            return JSONResponse(privacy_of(request.state.user, store_version()))
         except StoreError as error:
             return Response(status_code=403 if isinstance(error, AccessDenied) else 503)
 
