@@ -81,16 +81,16 @@ def test_an_unseen_concept_is_read_as_overall():
     assert surds["mastery"] == pytest.approx(overall["mastery"])
 
 
-def test_a_students_own_scores_are_not_typical_in_training():
+def test_a_students_own_scores_are_left_out_of_the_baseline_in_training():
     answers = plus(quizzes([0.5]), student="s00", score=0.0)
 
-    def typical(score):
+    def baseline(score):
         answers.loc[answers.index[-1], "score"] = score
         log = EncodedAnswers.of(tidy(answers))
         last = log.source_row.argmax()
-        return [Vocabulary.of(log).rows(log, training=t).typical[last] for t in (True, False)]
+        return [Vocabulary.of(log).rows(log, training=t).baseline[last] for t in (True, False)]
 
-    in_training, afterward = np.subtract(typical(1.0), typical(0.0))
+    in_training, afterward = np.subtract(baseline(1.0), baseline(0.0))
     assert abs(in_training) < 0.001 < 0.1 < afterward
 
 

@@ -12,7 +12,7 @@ from kt_core.data.answers import tidy
 from kt_core.tracers.encoding import EncodedAnswers
 from kt_core.tracers.fq_ada import Simulation, simulate
 from kt_core.tracers.fq_ada.gradient import log_likelihood
-from kt_core.tracers.fq_ada.model import Course, Parameters, follow
+from kt_core.tracers.fq_ada.model import Inputs, Parameters, follow
 from kt_core.tracers.practice import Practice
 
 SMALL = Simulation(learners=20, concepts=3, answers=15)
@@ -58,7 +58,7 @@ def test_the_tracer_follows_the_equations(mixed):
 def test_the_gradient_matches_finite_differences(mixed, learning, reaches_one):
     practice = Practice.of(EncodedAnswers.of(tidy(mixed)))
     pair = pd.factorize(practice.log.item[practice.row] * 10 + practice.concept)[0]
-    course, random = Course.of(practice, pair), np.random.default_rng(1)
+    inputs, random = Inputs.of(practice, pair), np.random.default_rng(1)
     sizes, middles = [4, 4, 4, 5, 5, 5, 8, 1, 1], [0.3, learning, 0.05, 0.5, 0.1, 0.2, 0.5, 4, 0.8]
     point = np.repeat(middles, sizes) * random.uniform(0.9, 1.1, sum(sizes))
 
@@ -66,12 +66,12 @@ def test_the_gradient_matches_finite_differences(mixed, learning, reaches_one):
         return Parameters(*np.split(vector, np.cumsum(sizes)[:-1]))
 
     def likelihood(vector):
-        return log_likelihood(course, parameters(vector))[0]
+        return log_likelihood(inputs, parameters(vector))[0]
 
-    assert (follow(course, parameters(point))[1] == 1).any() == reaches_one
+    assert (follow(inputs, parameters(point))[1] == 1).any() == reaches_one
     nudges = 1e-6 * np.eye(len(point))
     differences = [(likelihood(point + d) - likelihood(point - d)) / 2e-6 for d in nudges]
-    gradient = log_likelihood(course, parameters(point))[1]
+    gradient = log_likelihood(inputs, parameters(point))[1]
     np.testing.assert_allclose(np.concatenate(gradient), differences, atol=1e-5)
 
 

@@ -77,11 +77,11 @@ def test_overreach_is_the_squared_excess_over_each_prerequisite(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_stray_dependence_is_the_change_when_the_other_topic_is_typical(seed):
+def test_stray_dependence_is_the_change_when_the_other_topic_scores_its_baseline(seed):
     network, batch, curriculum = pieces(HISTORY)
     concept = drawn(batch, seed)
     other = ~HISTORY["concepts"].str.startswith(concept[:7]) & (concept != "Overall")
-    without = HISTORY.assign(score=HISTORY["score"].mask(other, batch.typical[0].numpy()))
+    without = HISTORY.assign(score=HISTORY["score"].mask(other, batch.baseline[0].numpy()))
     expected = np.mean((path(HISTORY, concept) - path(without, concept)) ** 2)
     found = right_reasons.stray_dependence(network, batch, curriculum, seeded(seed))
     assert float(found) == pytest.approx(expected)
@@ -91,7 +91,7 @@ def test_stray_dependence_is_the_change_when_the_other_topic_is_typical(seed):
 def test_the_witness_is_the_least_squares_line_of_each_window(seed):
     network, batch, curriculum = pieces(HISTORY)
     concept = drawn(batch, seed)
-    mastery, surprise = path(HISTORY, concept), HISTORY["score"] - batch.typical[0].numpy()
+    mastery, surprise = path(HISTORY, concept), HISTORY["score"] - batch.baseline[0].numpy()
     own = (HISTORY["concepts"] == concept) | (concept == "Overall")
     inputs = np.column_stack(
         [np.ones(len(own)), (surprise * own).cumsum(), (surprise * ~own).cumsum()]

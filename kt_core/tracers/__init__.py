@@ -53,6 +53,13 @@ def installed() -> list[str]:
     return [name for name, model in TRACERS.items() if model.installed]
 
 
+def model_called(name: str) -> Model:
+    """Raises ValueError, listing the names, for one that is unknown."""
+    if name not in TRACERS:
+        raise ValueError(f"There is no tracer called {name!r}. Choose from {', '.join(TRACERS)}.")
+    return TRACERS[name]
+
+
 def make_tracer(name: str = DEFAULT_TRACER, **settings: Any) -> Tracer:
     """A new, unfitted tracer. Raises ValueError for a name that is unknown or not installed.
 
@@ -63,9 +70,7 @@ def make_tracer(name: str = DEFAULT_TRACER, **settings: Any) -> Tracer:
     >>> make_tracer("lkt", feature_set="pfa").fit(answers).mastery(answers).shape
     (6, 6)
     """
-    if name not in TRACERS:
-        raise ValueError(f"There is no tracer called {name!r}. Choose from {', '.join(TRACERS)}.")
-    model = TRACERS[name]
+    model = model_called(name)
     if not model.installed:
         raise ValueError(ADD_DEEP)
     return getattr(import_module(f"{__name__}.{model.module}"), model.class_name)(**settings)

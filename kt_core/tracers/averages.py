@@ -8,6 +8,7 @@ from kt_core.data.arrays import Flags, Floats, Ints
 from kt_core.tracers.base import Estimates, Progress, Standing, Steps, Tracer
 from kt_core.tracers.compiling import kernel
 from kt_core.tracers.encoding import EncodedAnswers
+from kt_core.tracers.own_marks import marks_available
 
 
 class Average(Tracer):
@@ -21,7 +22,7 @@ class Average(Tracer):
     """At each new sitting: the weight of the marks so far, and that of its own."""
 
     def _fit(self, log: EncodedAnswers, progress: Progress) -> None:
-        self.class_mean_ = float(np.average(log.score, weights=_marks_available(log)))
+        self.class_mean_ = float(np.average(log.score, weights=marks_available(log)))
 
     def _predict(self, log: EncodedAnswers) -> Floats:
         before, _, practised, _ = self._run(log)
@@ -44,7 +45,7 @@ class Average(Tracer):
             log.link_starts,
             log.link_concept,
             log.score,
-            _marks_available(log),
+            marks_available(log),
             log.sitting,
             len(log.concepts),
             self.class_mean_,
@@ -61,10 +62,6 @@ class DecayingAverage(Average):
 
     meaning = "an average of the marks in which the latest assessment counts for 65%"
     weights = (0.35, 0.65)
-
-
-def _marks_available(log: EncodedAnswers) -> Floats:
-    return np.where(log.points > 0, log.points, 1.0)
 
 
 @kernel()

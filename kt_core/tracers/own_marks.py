@@ -50,19 +50,30 @@ class OwnMarks(NamedTuple):
     """The lowest and highest score in the latest `LONG_RUN_SITTINGS`. With fewer: 0 and 1."""
 
 
-def own_marks(log: EncodedAnswers, weights: Floats) -> OwnMarks:
-    """`weights` is each row's worth in right-or-wrong questions, as the tracer reckons it.
+# The kernel's rows, in the order of those fields.
+GAINED, AVAILABLE, LATEST_GAINED, LATEST_AVAILABLE = range(4)
+RECENT_GAINED, RECENT_AVAILABLE, RECENT_EVIDENCE, WIDER_GAINED, WIDER_AVAILABLE = range(4, 9)
+RUN_GAINED, RUN_AVAILABLE, RUN_MEAN, LAST_SCORE, STREAK_LOW, STREAK_HIGH = range(9, 15)
 
-    A row is worth no more than its marks available suggest, so that one three-mark question is
-    never evidence enough.
+
+def own_marks(log: EncodedAnswers, weights: Floats) -> OwnMarks:
+    """The totals of each span of marks.
+
+    `weights` is each row's worth in right-or-wrong questions, as the tracer reckons it. It is
+    capped at `nominal_weights`, so that one three-mark question is never enough for a verdict.
     """
     weights = np.where(log.points > 0, np.minimum(weights, nominal_weights(log.points)), weights)
-    points = np.where(log.points > 0, log.points, 1.0)
+    points = marks_available(log)
     totals = np.zeros((len(OwnMarks._fields), len(log.students), len(log.concepts)))
-    totals[OwnMarks._fields.index("streak_high")] = 1
+    totals[STREAK_HIGH] = 1
     links = log.starts, log.link_starts, log.link_concept
     _count_back(*links, log.sitting, log.score * points, points, weights, _breadth(log), totals)
     return OwnMarks(*totals.reshape(len(totals), -1))
+
+
+def marks_available(log: EncodedAnswers) -> Floats:
+    """What each row is out of. A question of unknown worth counts as one mark."""
+    return np.where(log.points > 0, log.points, 1.0)
 
 
 def nominal_weights(points: Floats) -> Floats:
@@ -71,7 +82,7 @@ def nominal_weights(points: Floats) -> Floats:
 
 
 def _breadth(log: EncodedAnswers) -> Floats:
-    """For each student, how many times as long as a concept's their Overall spans are."""
+    """For each student, the length of their Overall spans as a multiple of a concept's."""
     shape = len(log.students), len(log.concepts)
     answers = np.bincount(log.link_cell, minlength=shape[0] * shape[1]).reshape(shape)
     return np.maximum(np.count_nonzero(answers[:, 1:], axis=1) / np.ceil(RECENT), 1.0)
@@ -110,8 +121,8 @@ def _count_back(
                 k = link_concept[link]
                 if not sat_worth[k]:
                     continue
-                own[0, k] += sat_gained[k]
-                own[1, k] += sat_available[k]
+                own[GAINED, k] += sat_gained[k]
+                own[AVAILABLE, k] += sat_available[k]
                 before, worth[k] = worth[k], worth[k] + sat_worth[k]
                 sittings[k] += 1
                 counted[k] += min(sat_worth[k], WIDER)
@@ -119,18 +130,21 @@ def _count_back(
                 shares[k] += min(sat_worth[k], WIDER) * score
                 lowest[k], highest[k] = min(lowest[k], score), max(highest[k], score)
                 sat_gained[k] = sat_available[k] = sat_worth[k] = 0
-                gained, available = own[0, k], own[1, k]
+                gained, available = own[GAINED, k], own[AVAILABLE, k]
                 stretch = 1.0 if k else breadth[student]
                 if sittings[k] == 1:
-                    own[12, k] = score
+                    own[LAST_SCORE, k] = score
                 if sittings[k] == LONG_RUN_SITTINGS:
-                    own[13, k], own[14, k] = lowest[k], highest[k]
+                    own[STREAK_LOW, k], own[STREAK_HIGH, k] = lowest[k], highest[k]
                 if sittings[k] == 1 and worth[k] >= stretch * SEVERAL:
-                    own[2, k], own[3, k] = gained, available
+                    own[LATEST_GAINED, k], own[LATEST_AVAILABLE, k] = gained, available
                 if before < stretch * RECENT:
-                    own[4, k], own[5, k], own[6, k] = gained, available, worth[k]
+                    own[RECENT_GAINED, k], own[RECENT_AVAILABLE, k] = gained, available
+                    own[RECENT_EVIDENCE, k] = worth[k]
                 if before < stretch * WIDER:
-                    own[7, k], own[8, k] = gained, available
-                if not own[10, k] and worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS:
-                    own[9, k], own[10, k], own[11, k] = gained, available, shares[k] / counted[k]
+                    own[WIDER_GAINED, k], own[WIDER_AVAILABLE, k] = gained, available
+                long_enough = worth[k] >= LONG_RUN and sittings[k] >= LONG_RUN_SITTINGS
+                if long_enough and not own[RUN_AVAILABLE, k]:
+                    own[RUN_GAINED, k], own[RUN_AVAILABLE, k] = gained, available
+                    own[RUN_MEAN, k] = shares[k] / counted[k]
             end = row

@@ -65,7 +65,7 @@ def fit_positions(
     log = practice.log
     positions = Positions(USUAL_SHARED, np.zeros((len(log.concepts), PARAMETERS)))
     membership = np.ones((len(log.students), 1))
-    shared_pace, own_pace = _Pace(), _Pace()
+    shared_damping, own_damping = _Damping(), _Damping()
     for done in range(MOST_PASSES):
         progress(done / MOST_PASSES)
         values = positions.values(abilities.levels)
@@ -74,15 +74,15 @@ def fit_positions(
             membership = filtered.final_ability(log.starts)
         slopes = likelihood_slopes(practice, lapses, values, membership)
         step, follows, gain = _scoring_step(positions, abilities.levels, *slopes)
-        shared = shared_pace.limited(step.shared)
-        own = own_pace.limited(step.own) - follows @ shared
+        shared = shared_damping.limited(step.shared)
+        own = own_damping.limited(step.own) - follows @ shared
         positions = Positions(positions.shared + shared, positions.own + own)
         if gain < SETTLED * len(practice.row):
             break
     return positions
 
 
-class _Pace:
+class _Damping:
     """Scoring overshoots where the model suits the answers badly, so a step that turns back on
     the last one is shortened. The last axis of a step is one concept's, or the class's."""
 
@@ -118,10 +118,14 @@ def _mixing(levels: Floats) -> Floats:
 def _scoring_step(
     positions: Positions, levels: Floats, gradient: Floats, information: Floats
 ) -> tuple[Positions, Floats, float]:
-    """The step, in which each concept's part supposes that the shared positions stay put; the
-    matrices by which concepts give way when those do move; and the gain that it all promises.
+    """One step of Fisher scoring, solved by the Schur complement.
 
     Concepts are tied only through the shared positions, so the cost is linear in their number.
+
+    Returns:
+        The step, in which each concept's part holds if the shared positions stay put.
+        For each concept, the matrix that turns a shared step into what to take off its own.
+        The gain in log-likelihood that the whole step promises.
     """
     mixing, own_precision = _mixing(levels), PRIOR.own_spread**-2.0
     own_gradient = gradient.sum(axis=1) - own_precision * positions.own

@@ -28,13 +28,13 @@ class Probes(NamedTuple):
     item: Tensor
     concepts: Tensor
     """With a last axis for tags."""
-    typical: Tensor
+    baseline: Tensor
 
     @classmethod
-    def of_mastery(cls, seen: Tensor, wait: Tensor, concept: Tensor, typical: Tensor) -> Self:
-        """`concept` and `typical` are broadcast over runs and moments."""
-        concept, typical = (values.expand(*seen.shape, -1) for values in (concept, typical))
-        return cls(seen, wait, torch.zeros_like(concept), concept[..., None], typical)
+    def of_mastery(cls, seen: Tensor, wait: Tensor, concept: Tensor, baseline: Tensor) -> Self:
+        """`concept` and `baseline` are broadcast over runs and moments."""
+        concept, baseline = (values.expand(*seen.shape, -1) for values in (concept, baseline))
+        return cls(seen, wait, torch.zeros_like(concept), concept[..., None], baseline)
 
 
 class Batch(NamedTuple):
@@ -47,12 +47,12 @@ class Batch(NamedTuple):
     """False on padding."""
     item: Tensor
     score: Tensor
-    typical: Tensor
+    baseline: Tensor
     gap: Tensor
     occasion: Tensor
     links: Tensor
     concepts: Tensor
-    concept_typical: Tensor
+    concept_baseline: Tensor
 
     @classmethod
     def of(cls, rows: Rows, firsts: Ints, lengths: Ints, dtype: torch.dtype) -> Self:
@@ -75,27 +75,27 @@ class Batch(NamedTuple):
 
     def questions(self) -> Probes:
         """Each answer's own question, just before it is answered."""
-        asked = (self.item, self.concepts, self.typical)
+        asked = (self.item, self.concepts, self.baseline)
         return Probes(self.position, self.gap, *(values[:, :, None] for values in asked))
 
-    def before(self, concept: Tensor, typical: Tensor) -> Probes:
+    def before(self, concept: Tensor, baseline: Tensor) -> Probes:
         """Mastery just before each answer."""
-        return Probes.of_mastery(self.position, self.gap, concept, typical)
+        return Probes.of_mastery(self.position, self.gap, concept, baseline)
 
-    def after(self, concept: Tensor, typical: Tensor) -> Probes:
+    def after(self, concept: Tensor, baseline: Tensor) -> Probes:
         """Mastery just after each answer."""
-        return Probes.of_mastery(self.position + 1, torch.zeros_like(self.gap), concept, typical)
+        return Probes.of_mastery(self.position + 1, torch.zeros_like(self.gap), concept, baseline)
 
     def any_link(self, random: torch.Generator) -> tuple[Tensor, Tensor]:
-        """One of each answer's concepts, or Overall, and its typical score: runs × answers × 1."""
+        """One of each answer's concepts, or Overall, and its baseline: runs × answers × 1."""
         column = below(self.links, random)[..., None]
-        return self.concepts.gather(2, column), self.concept_typical.gather(2, column)
+        return self.concepts.gather(2, column), self.concept_baseline.gather(2, column)
 
     def one_link(self, random: torch.Generator) -> tuple[Tensor, Tensor]:
         """`any_link` for one answer of each run, drawn at random: runs × 1 × 1."""
         row = below(self.real.sum(dim=1, keepdim=True), random)
-        concept, typical = self.any_link(random)
-        return pick(concept, row), pick(typical, row)
+        concept, baseline = self.any_link(random)
+        return pick(concept, row), pick(baseline, row)
 
     def mean(self, values: Tensor) -> Tensor:
         """Over the real answers, of a tensor that starts with runs × answers."""

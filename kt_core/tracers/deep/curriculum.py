@@ -24,8 +24,8 @@ class Curriculum(NamedTuple):
 
     Overall, and a concept with no topic or prerequisite link, are unrelated to nothing.
     """
-    typical: Tensor
-    """Each concept's typical score."""
+    baseline: Tensor
+    """Each concept's baseline."""
 
     @classmethod
     def of(
@@ -44,5 +44,5 @@ class Curriculum(NamedTuple):
         return cls(
             torch.from_numpy(pairs[(pairs < known).all(axis=1)]),
             torch.from_numpy(np.outer(placed, placed) & ~(together | leads_to | leads_to.T)),
-            torch.from_numpy(vocabulary.topics(vocabulary.concepts)[1]),
+            torch.from_numpy(vocabulary.look_up(vocabulary.concepts)[1]),
         )

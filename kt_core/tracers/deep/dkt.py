@@ -1,7 +1,7 @@
 """Deep knowledge tracing with an LSTM (Piech et al. 2015).
 
-It differs as every `Network` and `Recurrent` does: the paper has one-hot inputs, 200 units and
-a separate output for each skill.
+The paper has one-hot inputs, 200 units and a separate output for each skill. `Network` and
+`Recurrent` say what is used instead.
 """
 
 from torch import Tensor, nn

@@ -22,11 +22,11 @@ class DKTPlusNetwork(DKTNetwork):
     """The weights on the absolute and the squared change in mastery from answer to answer."""
 
     def penalty(self, states: Tensor, batch: Batch, random: torch.Generator) -> Tensor:
-        concept, typical = batch.any_link(random)
-        echo = log_loss(batch, self.log_odds(states, batch.after(concept, typical)), batch.score)
+        concept, baseline = batch.any_link(random)
+        echo = log_loss(batch, self.log_odds(states, batch.after(concept, baseline)), batch.score)
 
         drawn = torch.randint(int(batch.real.sum()), (SAMPLED_CONCEPTS,), generator=random)
-        watched = batch.after(concept[batch.real][drawn, 0], typical[batch.real][drawn, 0])
+        watched = batch.after(concept[batch.real][drawn, 0], baseline[batch.real][drawn, 0])
         mastery = self.log_odds(states, watched).sigmoid()
         change = mastery.diff(dim=1, prepend=mastery[:, :1])
         absolute, squared = self.waviness

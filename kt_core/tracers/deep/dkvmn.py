@@ -1,8 +1,8 @@
 """The dynamic key-value memory network (Zhang, Shi, King and Yeung 2017).
 
 A question is spread over a few latent concepts by its likeness to their keys. Its answer erases
-from and adds to their values. It differs as every `Network` does, and reads mastery by asking
-about a named concept, where the paper reads one slot.
+from and adds to their values. Beyond the differences of every `Network`, it reads mastery by
+asking about a named concept, where the paper reads one slot.
 """
 
 from typing import Any

@@ -1,7 +1,7 @@
 """Functional transparency (Lee et al. 2019): agree, step by step, with a local linear witness.
 
 Over each few neighbouring answers, the witness says that mastery moves by one fixed amount for each
-mark above the typical on the concept, and by another for each on other work. It is the best such
+mark above its baseline on the concept, and by another for each on other work. It is the best such
 account, and the network is penalised for what it misses.
 
 The paper's witness for sequences is autoregressive in the last few inputs. Here it reads running
@@ -25,7 +25,7 @@ RIDGE = 1e-4
 
 def witness_gaps(mastery: Tensor, batch: Batch, concept: Tensor) -> Tensor:
     """Runs × answers: how far `mastery` of each run's `concept` lies from its window's witness."""
-    own, surprise = (batch.concepts == concept).any(dim=-1), batch.score - batch.typical
+    own, surprise = (batch.concepts == concept).any(dim=-1), batch.score - batch.baseline
     sums = [(surprise * part).cumsum(dim=1) for part in (own, ~own)]
     table = torch.stack([mastery, *sums, torch.ones_like(mastery)], dim=-1) * batch.real[..., None]
     table = functional.pad(table, (0, 0, 0, -mastery.shape[1] % WINDOW)).unflatten(1, (-1, WINDOW))
@@ -40,6 +40,6 @@ def witness_deviation(
     network: Network, batch: Batch, curriculum: Curriculum, random: torch.Generator
 ) -> Tensor:
     """The mean squared gap between mastery and its witness, for one concept to a run."""
-    concept, typical = batch.one_link(random)
-    mastery = network(batch, batch.after(concept, typical))[..., 0]
+    concept, baseline = batch.one_link(random)
+    mastery = network(batch, batch.after(concept, baseline))[..., 0]
     return batch.mean(witness_gaps(mastery, batch, concept) ** 2)

@@ -1,6 +1,6 @@
 """Deep knowledge tracing (Piech et al. 2015) with the gated recurrent unit of Cho et al. (2014).
 
-It differs as every `Network` and `Recurrent` does.
+`Network` and `Recurrent` say how it differs from the papers.
 """
 
 from torch import nn

@@ -24,6 +24,6 @@ def overreach(
     """The mean squared excess of mastery over a prerequisite's, beyond `MARGIN`."""
     drawn = torch.randperm(len(curriculum.pairs), generator=random)[:SAMPLED_PAIRS]
     concepts = curriculum.pairs[drawn].flatten()
-    probes = batch.after(concepts, curriculum.typical[concepts].to(batch.score.dtype))
+    probes = batch.after(concepts, curriculum.baseline[concepts].to(batch.score.dtype))
     concept, prerequisite = network(batch, probes).unflatten(-1, (-1, 2)).unbind(dim=-1)
     return batch.mean((concept - prerequisite - MARGIN).relu() ** 2)

@@ -26,8 +26,8 @@ class Network(nn.Module, ABC):
     """Turns answers into states, and a state and a question into the log-odds of success.
 
     All nine depart from their papers in the same ways, so that one class is enough to train on:
-    - A network predicts the gap from the log-odds of other students' typical score.
-    - An answer enters as its score and its surprise (score − typical), so partial credit counts.
+    - A network predicts the gap, in log-odds, from the question's baseline (see `Vocabulary`).
+    - An answer enters as its score and its surprise (score − baseline), so partial credit counts.
     - A question's vector is the mean of its concepts', plus its own if it is a common one.
     """
 
@@ -67,7 +67,7 @@ class Network(nn.Module, ABC):
     def embed(self, batch: Batch, drop: Dropout) -> tuple[Tensor, Tensor]:
         """A vector for each question and one for each answer, both runs × answers × width."""
         question = self.question(batch.item, batch.concepts)
-        surprise = 2 * (batch.score - batch.typical)[..., None]
+        surprise = 2 * (batch.score - batch.baseline)[..., None]
         asked = drop(question)
         parts = [asked / 4, surprise * asked, batch.score[..., None] - 0.5, surprise]
         return question, self.response(torch.cat(parts, dim=-1))
@@ -75,7 +75,7 @@ class Network(nn.Module, ABC):
     def log_odds(self, states: Tensor, probes: Probes, drop: Dropout = no_dropout) -> Tensor:
         """Runs × moments × questions."""
         question = self.question(probes.item, probes.concepts)
-        return probes.typical.logit(eps=1e-4) + self.read(states, probes, question, drop)
+        return probes.baseline.logit(eps=1e-4) + self.read(states, probes, question, drop)
 
     def forward(self, batch: Batch, probes: Probes) -> Tensor:
         """Expected scores, as runs × moments × questions."""
@@ -91,7 +91,7 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def read(self, states: Tensor, probes: Probes, question: Tensor, drop: Dropout) -> Tensor:
-        """How far each probe's log-odds lie above the typical, by states up to `probes.seen`."""
+        """How far each probe's log-odds lie above its baseline, by states up to `probes.seen`."""
 
 
 class Head(nn.Sequential):

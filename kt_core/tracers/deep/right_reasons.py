@@ -3,7 +3,7 @@
 Ross et al. (2017) penalise the gradient with respect to inputs that an annotator has marked as
 irrelevant, and Shao et al. (2021) their influence function. Here the curriculum does the marking,
 and the dependence is measured as an explanation measures it: by how far mastery moves when those
-answers score as classmates typically do. That needs no second derivative.
+answers score their baselines. That needs no second derivative.
 
 Unrelated answers do show a student's general attainment, and the penalty gives that up too.
 """
@@ -27,8 +27,8 @@ def stray_dependence(
     network: Network, batch: Batch, curriculum: Curriculum, random: torch.Generator
 ) -> Tensor:
     """The mean squared part of mastery that is owed to unrelated answers, for a concept a run."""
-    concept, typical = batch.one_link(random)
+    concept, baseline = batch.one_link(random)
     unrelated = unrelated_answers(batch, concept, curriculum)
-    without = batch._replace(score=torch.where(unrelated, batch.typical, batch.score))
-    probes = batch.after(concept, typical)
+    without = batch._replace(score=torch.where(unrelated, batch.baseline, batch.score))
+    probes = batch.after(concept, baseline)
     return batch.mean((network(batch, probes) - network(without, probes)) ** 2)

@@ -1,7 +1,7 @@
 """Deep knowledge tracing with a plain recurrent layer (Piech et al. 2015, section 3.1).
 
-It differs as every `Network` and `Recurrent` does. Having no gates, it gets its spread of memory
-spans from recurrent weights that start near a diagonal (after Le, Jaitly and Hinton 2015).
+`Network` and `Recurrent` say how it differs from the paper. Having no gates, it gets its spread of
+memory spans from recurrent weights that start near a diagonal (after Le, Jaitly and Hinton 2015).
 """
 
 from torch import Tensor, nn

@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 
 from kt_core.tracers.deep.network import Network
-from kt_core.tracers.deep.training import Plan
+from kt_core.tracers.deep.training import hyperparameters
 from kt_core.tracers.deep.vocabulary import Vocabulary
 
 FORMAT = 1
@@ -52,6 +52,6 @@ def _unpack(saved: bytes, architecture: type[Network]) -> tuple[Vocabulary, Netw
         arrays.pop("item_tally").reshape(len(items), 2),
         arrays.pop("concept_tally").reshape(len(concepts), 2),
     )
-    network = architecture.new(vocabulary, Plan.for_(vocabulary).width, torch.Generator())
+    network = architecture.new(vocabulary, hyperparameters(vocabulary).width, torch.Generator())
     network.load_state_dict({name: torch.tensor(values) for name, values in arrays.items()})
     return vocabulary, network

@@ -30,9 +30,9 @@ class NeuralTracer(Tracer):
         seed: Fixes the first weights, the students held out and the order of training.
         prerequisites: For each concept, those that come before it. Only the penalties read them.
         expo: The weight of a penalty on explanations that miss the network (`expo.py`).
-        ftsd: That of one on steps which a local linear witness misses (`ftsd.py`).
-        knowledge_aware: That of one on mastery far beyond a prerequisite's (`knowledge_aware.py`).
-        right_reasons: That of one on mastery that rests on unrelated answers (`right_reasons.py`).
+        ftsd: The same for steps which a local linear witness misses (`ftsd.py`).
+        knowledge_aware: The same for mastery far beyond a prerequisite's (`knowledge_aware.py`).
+        right_reasons: The same for mastery that rests on unrelated answers (`right_reasons.py`).
     """
 
     architecture: ClassVar[type[Network]]
@@ -91,7 +91,7 @@ class NeuralTracer(Tracer):
 
     def _steps(self, log: EncodedAnswers) -> Steps:
         def around(batch: Batch) -> list[Probes]:
-            links = batch.concepts, batch.concept_typical
+            links = batch.concepts, batch.concept_baseline
             return [batch.before(*links), batch.after(*links)]
 
         column = link_column(log)
@@ -102,7 +102,7 @@ class NeuralTracer(Tracer):
 
     def _standing(self, log: EncodedAnswers, today: float) -> Standing:
         """`when_checked` leaves out the days since the student's last answer on anything."""
-        concepts = [torch.from_numpy(values) for values in self.vocabulary_.topics(log.concepts)]
+        concepts = [torch.from_numpy(values) for values in self.vocabulary_.look_up(log.concepts)]
         last_day = np.full(len(log.students), np.nan)
         np.fmax.at(last_day, log.student, log.day)
         waits = np.outer(np.fmax(today - last_day, 0), [1, 0])

@@ -30,22 +30,22 @@ PATIENCE = 2
 DROPOUT = 0.2
 
 
-class Plan(NamedTuple):
-    """The settings that depend on the amount of data."""
+class Hyperparameters(NamedTuple):
+    """Those that depend on the amount of data."""
 
     width: int
     learning_rate: float
     batch_cells: int
     held_out_every: int
 
-    @staticmethod
-    def for_(vocabulary: Vocabulary) -> "Plan":
-        return SCHOOL if vocabulary.answers >= SCHOOL_ANSWERS else CLASS
 
-
-CLASS = Plan(width=32, learning_rate=0.01, batch_cells=768, held_out_every=5)
-SCHOOL = Plan(width=48, learning_rate=0.005, batch_cells=2048, held_out_every=10)
+CLASS = Hyperparameters(width=32, learning_rate=0.01, batch_cells=768, held_out_every=5)
+SCHOOL = Hyperparameters(width=48, learning_rate=0.005, batch_cells=2048, held_out_every=10)
 SCHOOL_ANSWERS = 30_000
+
+
+def hyperparameters(vocabulary: Vocabulary) -> Hyperparameters:
+    return SCHOOL if vocabulary.answers >= SCHOOL_ANSWERS else CLASS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,10 +67,11 @@ class Trainer:
         for name in self.penalties:
             if needed := lacking(name, curriculum):
                 raise ValueError(f"{name} needs {needed}.")
-        plan = Plan.for_(vocabulary)
-        training, validation = split(vocabulary.rows(log, training=True), log.starts, plan, random)
-        network = architecture.new(vocabulary, plan.width, random)
-        rounds = self._rounds(network, training, validation, plan, curriculum, random)
+        settings = hyperparameters(vocabulary)
+        rows = vocabulary.rows(log, training=True)
+        training, validation = split(rows, log.starts, settings, random)
+        network = architecture.new(vocabulary, settings.width, random)
+        rounds = self._rounds(network, training, validation, settings, curriculum, random)
         return vocabulary, keep_best(rounds, progress)
 
     def _rounds(
@@ -78,12 +79,12 @@ class Trainer:
         network: Network,
         training: list[Batch],
         validation: list[Batch],
-        plan: Plan,
+        settings: Hyperparameters,
         curriculum: Curriculum,
         random: torch.Generator,
     ) -> Iterator[tuple[float, Network]]:
         """After each round of training, the validation loss and the network that has it."""
-        optimiser = Optimiser(network, plan.learning_rate)
+        optimiser = Optimiser(network, settings.learning_rate)
         updates = max(LEAST_UPDATES, len(training))
         # With nobody to hold out, there is no telling when a second round would overfit.
         for _ in range(MOST_ROUNDS if validation else 1):
@@ -148,17 +149,17 @@ def content_order(log: EncodedAnswers) -> Ints:
 
 
 def split(
-    rows: Rows, starts: Ints, plan: Plan, random: torch.Generator
+    rows: Rows, starts: Ints, settings: Hyperparameters, random: torch.Generator
 ) -> tuple[list[Batch], list[Batch]]:
     """Batches of short runs to train on, and of the whole histories of the students held out."""
     firsts, lengths = starts[:-1], np.diff(starts)
-    held_out = np.arange(1, len(starts)) % plan.held_out_every == 0
+    held_out = np.arange(1, len(starts)) % settings.held_out_every == 0
     cuts = [
         first + np.linspace(0, length, -(-length // LONGEST_RUN) + 1).astype(int)
         for first, length in zip(firsts[~held_out], lengths[~held_out], strict=True)
     ]
     runs = np.concatenate([np.column_stack([edges[:-1], np.diff(edges)]) for edges in cuts])
     runs = runs[torch.randperm(len(runs), generator=random).tolist()]
-    training = batches(rows, runs[:, 0], runs[:, 1], torch.float32, plan.batch_cells)
+    training = batches(rows, runs[:, 0], runs[:, 1], torch.float32, settings.batch_cells)
     validation = batches(rows, firsts[held_out], lengths[held_out], torch.float32)
     return [batch for _, batch in training], [batch for _, batch in validation]

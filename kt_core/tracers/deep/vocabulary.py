@@ -10,7 +10,7 @@ from kt_core.data.arrays import Floats, Ints
 from kt_core.tracers.encoding import EncodedAnswers
 
 PRIOR_ANSWERS = 5.0
-"""A typical score leans on the next broader one as much as on this many answers."""
+"""The weight, in answers, that a baseline gives to the next broader one."""
 COMMON = 60
 """A question needs this many answers before a network learns anything about it alone."""
 
@@ -20,8 +20,8 @@ class Rows(NamedTuple):
 
     item: Ints
     score: Floats
-    typical: Floats
-    """What other students scored on the question."""
+    baseline: Floats
+    """The question's."""
     gap: Floats
     """Days since the student's previous answer; 0 where there are no dates."""
     occasion: Ints
@@ -30,13 +30,19 @@ class Rows(NamedTuple):
     """How many of the columns of `concepts` are in use."""
     concepts: Ints
     """Rows × links: Overall, then the question's tags, then zeros."""
-    concept_typical: Floats
-    """Rows × links: what other students scored on each of those."""
+    concept_baseline: Floats
+    """Rows × links: the baseline of each of those."""
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A tally has a row for each name, holding the sum of its scores and their number."""
+    """The questions and concepts of a fit, with their scores in it.
+
+    A tally has a row for each name, holding the sum of its scores and their number. A *baseline*
+    is the mean of a tally, shrunk toward the next broader mean: a question's toward its concepts',
+    and a concept's toward that of all answers. It is fixed by the fit, so a network can read one
+    student's answers with no classmates beside them.
+    """
 
     items: pd.Index
     concepts: pd.Index
@@ -62,14 +68,17 @@ class Vocabulary:
         common = self.item_tally[:, 1] >= COMMON
         return common.cumsum() * common
 
-    def topics(self, concepts: pd.Index) -> tuple[Ints, Floats]:
-        """Each concept's code and typical score. One that was never seen is treated as Overall."""
+    def look_up(self, concepts: pd.Index) -> tuple[Ints, Floats]:
+        """Each concept's code and baseline. One that was never seen is treated as Overall."""
         codes = self.concepts.get_indexer(concepts).clip(min=0)
-        return codes, self._concept_typical(self.concept_tally[codes])
+        return codes, self._concept_baseline(self.concept_tally[codes])
 
     def rows(self, log: EncodedAnswers, *, training: bool = False) -> Rows:
-        """For `training`, on the tallied log, a student's own scores are kept out of what is
-        typical. Otherwise a question that few students saw would give its answer away."""
+        """The log's rows in this vocabulary's codes.
+
+        `training` says that it is the tallied log. A student's own scores are then left out of
+        their baselines, or a question that few students saw would give its answer away.
+        """
         item = self.items.get_indexer(log.items)[log.item]
         concept = self.concepts.get_indexer(log.concepts)[log.link_concept].clip(min=0)
         item_tally = self.item_tally[item] * (item >= 0)[:, None]
@@ -79,21 +88,21 @@ class Vocabulary:
             concept_tally -= _own(log.link_cell, log.score[log.link_row])
 
         links = np.diff(log.link_starts)
-        concept_typical = by_row(log, self._concept_typical(concept_tally))
-        of_tags = concept_typical[:, 1:].sum(axis=1) / np.maximum(links - 1, 1)
+        concept_baseline = by_row(log, self._concept_baseline(concept_tally))
+        of_tags = concept_baseline[:, 1:].sum(axis=1) / np.maximum(links - 1, 1)
         same_student = np.diff(log.student, prepend=-1) == 0
         return Rows(
             item=self.item_codes[item] * (item >= 0),
             score=log.score,
-            typical=_shrunk(item_tally, np.where(links > 1, of_tags, concept_typical[:, 0])),
+            baseline=_shrunk(item_tally, np.where(links > 1, of_tags, concept_baseline[:, 0])),
             gap=np.nan_to_num(np.diff(log.day, prepend=np.nan)) * same_student,
             occasion=np.where(log.assessment >= 0, log.assessment, len(log.assessments) + log.item),
             links=links,
             concepts=by_row(log, concept),
-            concept_typical=concept_typical,
+            concept_baseline=concept_baseline,
         )
 
-    def _concept_typical(self, tally: Floats) -> Floats:
+    def _concept_baseline(self, tally: Floats) -> Floats:
         return _shrunk(tally, _shrunk(self.concept_tally[:1], np.array([0.5])))
 
 

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from kt_core.data.arrays import Floats
 from kt_core.tracers.base import Progress
 from kt_core.tracers.fq_ada.gradient import log_likelihood
-from kt_core.tracers.fq_ada.model import Course, Parameters
+from kt_core.tracers.fq_ada.model import Inputs, Parameters
 from kt_core.tracers.knowing import Prior
 
 PRIORS = {
@@ -32,9 +32,9 @@ INFORMATION = 0.03
 """Roughly what one answer tells of a position. It sets the size of steps, not the optimum."""
 
 
-def fit_parameters(course: Course, progress: Progress) -> Parameters:
+def fit_parameters(inputs: Inputs, progress: Progress) -> Parameters:
     """Each array has one more value at its end, which is the class's."""
-    answers = _answers_behind(course)
+    answers = _answers_behind(inputs)
     priors = list(PRIORS.values())
     ends = np.cumsum([len(counts) + 1 for counts in answers])[:-1]
     precision = np.concatenate(
@@ -54,7 +54,7 @@ def fit_parameters(course: Course, progress: Progress) -> Parameters:
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         parameters = Parameters._make(value[:-1] for value in values(scaled))
-        likelihood, gradient = log_likelihood(course, parameters)
+        likelihood, gradient = log_likelihood(inputs, parameters)
         own = (g * p.slope(v) for g, p, v in zip(gradient, priors, parameters, strict=True))
         by_shift = np.concatenate([np.append(slopes, slopes.sum()) for slopes in own])
         shifts = scale * scaled
@@ -72,9 +72,9 @@ def fit_parameters(course: Course, progress: Progress) -> Parameters:
     return values(best.x)
 
 
-def _answers_behind(course: Course) -> list[np.ndarray]:
+def _answers_behind(inputs: Inputs) -> list[np.ndarray]:
     """How many answers bear on each value of each parameter."""
-    log = course.practice.log
-    per_concept, per_question = course.practice.counts.sum(axis=0), np.bincount(log.item)
+    log = inputs.practice.log
+    per_concept, per_question = inputs.practice.counts.sum(axis=0), np.bincount(log.item)
     whole_class = np.array([len(log.item)])
-    return [*[per_concept] * 3, *[per_question] * 3, np.bincount(course.pair), *[whole_class] * 2]
+    return [*[per_concept] * 3, *[per_question] * 3, np.bincount(inputs.pair), *[whole_class] * 2]

@@ -4,22 +4,22 @@ import numpy as np
 
 from kt_core.data.arrays import Floats, Ints, totals
 from kt_core.tracers.compiling import kernel
-from kt_core.tracers.fq_ada.model import Course, Parameters, follow, neglected, respond
+from kt_core.tracers.fq_ada.model import Inputs, Parameters, follow, neglected, respond
 from kt_core.tracers.knowing import conditioned, conditioned_slopes
 
 
-def log_likelihood(course: Course, parameters: Parameters) -> tuple[float, Parameters]:
+def log_likelihood(inputs: Inputs, parameters: Parameters) -> tuple[float, Parameters]:
     """Of each score given the student's earlier ones, and its derivative by each parameter."""
-    practice, log = course.practice, course.practice.log
+    practice, log = inputs.practice, inputs.practice.log
     row, item, score = practice.row, log.item, log.score
-    before, after = follow(course, parameters)
-    weight, combined, able, right = respond(course, parameters, before)
+    before, after = follow(inputs, parameters)
+    weight, combined, able, right = respond(inputs, parameters, before)
 
     by_right = (score - right) / (right * (1 - right))
     by_odds = by_right * (1 - parameters.slip - parameters.guess)[item] * able * (1 - able)
     by_combined = by_odds * parameters.steepness
     by_before = by_combined[row] * weight
-    by_weight = totals(course.pair, by_before * (before - combined[row]))
+    by_weight = totals(inputs.pair, by_before * (before - combined[row]))
     gradient = Parameters(*map(np.zeros_like, parameters))._replace(
         difficulty=-totals(item, by_combined),
         slip=-totals(item, by_right * able),
@@ -27,7 +27,7 @@ def log_likelihood(course: Course, parameters: Parameters) -> tuple[float, Param
         weight=by_weight / parameters.weight,
         steepness=np.array([by_odds @ (combined - parameters.difficulty[item])]),
     )
-    entries = (practice.concept, item[row], practice.previous, course.idle, practice.score)
+    entries = (practice.concept, item[row], practice.previous, inputs.idle, practice.score)
     _add_later_effects(gradient, parameters, *entries, before, after, by_before)
     return float(score @ np.log(right) + (1 - score) @ np.log1p(-right)), gradient
 

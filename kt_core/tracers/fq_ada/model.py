@@ -36,7 +36,7 @@ class Parameters(NamedTuple):
     """α and γ, as arrays of one."""
 
 
-class Course(NamedTuple):
+class Inputs(NamedTuple):
     """All that the model reads of a log."""
 
     practice: Practice
@@ -46,7 +46,7 @@ class Course(NamedTuple):
     """Per entry: the student's answers since their last on the concept, or since they began."""
 
     @classmethod
-    def of(cls, practice: Practice, pair: Ints) -> "Course":
+    def of(cls, practice: Practice, pair: Ints) -> "Inputs":
         row, previous = practice.row, practice.previous
         since = np.where(previous < 0, practice.log.starts[practice.student], row[previous] + 1)
         return cls(practice, pair, row - since)
@@ -90,19 +90,19 @@ def least_tried(tries: Floats, rank: Floats) -> Ints:
     return np.where(tries == tries.min(axis=-1, keepdims=True), rank, np.inf).argmin(axis=-1)
 
 
-def follow(course: Course, parameters: Parameters) -> tuple[Floats, Floats]:
+def follow(inputs: Inputs, parameters: Parameters) -> tuple[Floats, Floats]:
     """θ before and after each entry of the practice."""
-    practice = course.practice
+    practice = inputs.practice
     item = practice.log.item[practice.row]
     return _follow(
-        practice.concept, item, practice.previous, course.idle, practice.score, parameters
+        practice.concept, item, practice.previous, inputs.idle, practice.score, parameters
     )
 
 
-def respond(course: Course, parameters: Parameters, before: Floats) -> Response:
+def respond(inputs: Inputs, parameters: Parameters, before: Floats) -> Response:
     """Steps 1 and 2, from θ before each entry."""
-    practice, item = course.practice, course.practice.log.item
-    weight = parameters.weight[course.pair]
+    practice, item = inputs.practice, inputs.practice.log.item
+    weight = parameters.weight[inputs.pair]
     weight /= practice.row_sums(weight)[practice.row]
     combined = practice.row_sums(weight * before)
     able = chance_able(combined, parameters.difficulty[item], parameters.steepness)

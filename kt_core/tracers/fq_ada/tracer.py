@@ -11,7 +11,7 @@ from kt_core.tracers.encoding import EncodedAnswers
 from kt_core.tracers.findings import FadingRates, Finding, QuestionRates
 from kt_core.tracers.fq_ada.fitting import fit_parameters
 from kt_core.tracers.fq_ada.model import (
-    Course,
+    Inputs,
     Parameters,
     chance_able,
     follow,
@@ -93,29 +93,29 @@ class FQAda(Tracer):
         practice = Practice.of(log)
         pair, self.pairs_ = _pairs(practice)
         self.concepts_, self.items_ = log.concepts, log.items
-        self.parameters_ = fit_parameters(Course.of(practice, pair), progress)
+        self.parameters_ = fit_parameters(Inputs.of(practice, pair), progress)
         self.typical_ = _typical_questions(log, self.parameters_)
 
     def _predict(self, log: EncodedAnswers) -> Floats:
-        course, parameters = self._prepared(log)
-        return respond(course, parameters, follow(course, parameters)[0]).right
+        inputs, parameters = self._prepared(log)
+        return respond(inputs, parameters, follow(inputs, parameters)[0]).right
 
     def _standing(self, log: EncodedAnswers, today: float) -> Standing:
         return standing_of(self._expected(self._theta(log), log.concepts, slice(None)))
 
     def _theta(self, log: EncodedAnswers) -> Floats:
-        course, parameters = self._prepared(log)
-        practice, (_, after) = course.practice, follow(course, parameters)
+        inputs, parameters = self._prepared(log)
+        practice, (_, after) = inputs.practice, follow(inputs, parameters)
         last_row = practice.latest(practice.row, log.starts[:-1, None] - 1)
         idle = log.starts[1:, None] - 1 - last_row
         theta = neglected(practice.latest(after, parameters.initial), parameters.forgetting, idle)
         return practice.with_overall(theta)
 
     def _steps(self, log: EncodedAnswers) -> Steps:
-        course, parameters = self._prepared(log)
-        before, after = follow(course, parameters)
-        overall = course.practice.running_overall(after, neglected(1.0, parameters.forgetting, 1))
-        theta = course.practice.steps(before, after, overall, parameters.initial[0])
+        inputs, parameters = self._prepared(log)
+        before, after = follow(inputs, parameters)
+        overall = inputs.practice.running_overall(after, neglected(1.0, parameters.forgetting, 1))
+        theta = inputs.practice.steps(before, after, overall, parameters.initial[0])
         before, after = self._expected(
             np.stack([theta.before, theta.after.mastery]), log.concepts, log.link_concept
         )
@@ -128,11 +128,11 @@ class FQAda(Tracer):
             chance_able(theta, difficulty, self.parameters_.steepness[0]), slip, guess
         )
 
-    def _prepared(self, log: EncodedAnswers) -> tuple[Course, Parameters]:
+    def _prepared(self, log: EncodedAnswers) -> tuple[Inputs, Parameters]:
         """The log as the model reads it, and the parameters in the order of its names."""
         practice, fitted = Practice.of(log), self.parameters_
         pair, pairs = _pairs(practice)
-        return Course.of(practice, pair), Parameters._make(
+        return Inputs.of(practice, pair), Parameters._make(
             [
                 *(by_name(values, self.concepts_, log.concepts) for values in fitted[:3]),
                 *(by_name(values, self.items_, log.items) for values in fitted[3:6]),
