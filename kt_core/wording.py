@@ -41,5 +41,10 @@ def listing(names: Iterable[str], most: int = 5) -> str:
     return separator.join(names[:most]) + more
 
 
+def in_name_order(names: Iterable[str]) -> list[str]:
+    """Sorted as a person would, with 9B before 10A."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name.casefold()))
+
+
 def file_stem(name: str) -> str:
     return "-".join(re.findall(r"\w+", name)) or "class"

@@ -1,7 +1,7 @@
 """The files that a command reads and writes. Faults become a ValueError that a user can act on."""
 
 import math
-import re
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,11 +20,11 @@ from kt_core.gradebooks import (
     RolesNeeded,
     ScaleNeeded,
 )
-from kt_core.gradebooks.errors import quoted, quoted_list
+from kt_core.gradebooks.export import to_csv
 from kt_core.gradebooks.sheets import SUFFIXES, File
 from kt_core.gradebooks.tags import holds_tags
 from kt_core.school import School
-from kt_core.school.combining import combine, latest_classes
+from kt_core.school.combining import combine
 from kt_core.school.suggestions import fitting_layout, remembered_shares
 
 T = TypeVar("T")
@@ -37,6 +37,14 @@ ADVICE = {
     LayoutNeeded: " Use --column TITLE=ROLE.",
     RolesNeeded: " Use --column TITLE=mark or TITLE=ignore, or --column '*=mark' for them all.",
 }
+
+
+def say(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def print_table(table: pd.DataFrame) -> None:
+    sys.stdout.buffer.write(to_csv(table).encode())
 
 
 def answers_in(
@@ -120,24 +128,8 @@ def gradebook_in(
     return gradebook
 
 
-def classes_in(answers: pd.DataFrame, only: str | None) -> dict[str, pd.DataFrame]:
-    """Each class's present students, with all their answers. The name is "" if there are none."""
-    classes = {"": answers}
-    if "class" in answers:
-        home = answers["student"].astype("str").map(latest_classes(answers))
-        names = sorted(
-            home.unique(), key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name)
-        )
-        by_class = answers.groupby(home.to_numpy(), sort=False)
-        classes = {name: by_class.get_group(name) for name in names}
-    if only is not None and only not in classes:
-        found = quoted_list(filter(None, classes)) or "none"
-        raise ValueError(f"There is no class called {quoted(only)}. The classes are: {found}.")
-    return classes if only is None else {only: classes[only]}
-
-
 def gradebooks_in(folder: Path) -> list[Path]:
-    """Not hidden files, nor the lock files that a spreadsheet leaves beside an open one."""
+    """Its gradebooks, without hidden files or the lock files that an open spreadsheet leaves."""
     found = sorted(
         path for path in folder.glob("[!.~]*") if path.is_file() and path.suffix.lower() in SUFFIXES
     )
@@ -147,7 +139,7 @@ def gradebooks_in(folder: Path) -> list[Path]:
 
 
 def check_outputs(outputs: Sequence[tuple[Path, tuple[str, ...]]], inputs: Sequence[Path]) -> None:
-    """Each must have one of its suffixes, and be no other file under another name."""
+    """Raises ValueError if an output has the wrong suffix, or is an input or another output."""
     taken = {key for path in inputs for key in _identities(path)}
     for path, suffixes in outputs:
         if path.suffix.lower() not in suffixes or taken & _identities(path):

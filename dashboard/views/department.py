@@ -1,7 +1,6 @@
 """What the Department page and its reports show: some classes of one course, under one fit."""
 
-import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,11 +16,7 @@ from kt_core.insights.verdicts import MasteryCriteria, judge, overruled
 from kt_core.school.scales import Scale
 from kt_core.school.tables import Records
 from kt_core.tracers.base import Tracer
-
-
-def in_name_order(names: Collection[str]) -> list[str]:
-    """With 9B before 10A. Classes are never put in order of their results."""
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name.casefold()))
+from kt_core.wording import in_name_order
 
 
 @dataclass(frozen=True, eq=False)
