@@ -16,8 +16,8 @@ from benchmarks.accuracy import BY_AUC, load
 from kt_core import explain, make_tracer
 from kt_core.data.answers import on_concept, tidy
 from kt_core.explain import METHODS, Explanation
-from kt_core.explain.attribution import closeness
-from kt_core.explain.game import all_settings
+from kt_core.explain.attribution import proximity
+from kt_core.explain.game import all_coalitions
 from kt_core.tracers.base import Tracer
 
 CLASSES, CASES, QUIZ, FEWEST = 3, 10, 4, 8
@@ -50,9 +50,9 @@ def planted(
 
 def quality(why: Explanation) -> dict[str, float]:
     """Fidelity as a share of variance, and the points that undoing one reason moves mastery."""
-    outcomes, switches = why.game.outcomes, len(why.contributions)
-    weights = closeness(1 - all_settings(switches).mean(axis=1))
-    moved = 100 * np.abs(why.game(1 - np.eye(switches)) - why.estimate)
+    outcomes, players = why.game.outcomes, len(why.contributions)
+    weights = proximity(1 - all_coalitions(players).mean(axis=1))
+    moved = 100 * np.abs(why.game(1 - np.eye(players)) - why.estimate)
     return {
         "error": why.fidelity / np.cov(outcomes, aweights=weights, ddof=0),
         "undo top": moved[why.contributions.abs().argmax()],

@@ -22,7 +22,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.accuracy import load
 from kt_core import make_tracer
 from kt_core.data.answers import tidy
-from kt_core.insights.later_marks import CELL, later_cells, order, rmse
+from kt_core.insights.later_marks import later_cells, order, rmse
+from kt_core.insights.marks import CELL
 from kt_core.simulation.curriculum import simulate_curriculum
 
 TIMED = ("forget_se", "algebra05")

@@ -12,9 +12,10 @@ import pandas as pd
 
 from kt_core import make_tracer
 from kt_core.data.answers import split_concepts, tidy
+from kt_core.insights.marks import CELL
 from kt_core.insights.verdicts import Ground, MasteryCriteria, Verdict, judge
 
-CELL, EARLY = ["student", "concept"], 0.7
+EARLY = 0.7
 
 
 def cells_of(answers: pd.DataFrame, model: str) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from benchmarks import planted
 from dashboard.wording.forecasts import on_concepts, on_totals
 from kt_core import make_tracer
 from kt_core.evaluation.sentences import TOO_THIN
-from kt_core.insights.forecast import expected_scores, forecast, foreseen
+from kt_core.insights.forecast import expected_scores, forecast, paper_scores
 from kt_core.insights.responses import ResponseTable
 from kt_core.insights.track_record import Method, track_record
 from kt_core.tracers.averages import Average
@@ -26,7 +26,7 @@ def test_each_forecast_sees_the_earlier_rows_and_no_other(demo, demo_tracer):
     tracer = make_tracer().fit(earlier)
     singly = [tracer.predict(pd.concat([earlier, later.loc[[row]]]))[-1] for row in later.index]
     assert expected_scores(tracer, earlier, later) == pytest.approx(singly)
-    assert foreseen(tracer, earlier, later) == pytest.approx(singly, abs=0.03)
+    assert paper_scores(tracer, earlier, later) == pytest.approx(singly, abs=0.03)
 
 
 class Gloomy(Average):

@@ -10,7 +10,7 @@ from dashboard.wording.plan import shared_wrong_answer
 from dashboard.wording.reteaching import headline
 from kt_core.data.answers import OVERALL
 from kt_core.insights.alerts import Alerts, Overdue
-from kt_core.insights.declines import Progress
+from kt_core.insights.declines import MarksChange
 from kt_core.insights.participation import Symptom
 from kt_core.insights.reteaching import Outcome, Reteach
 from kt_core.insights.wrong_answers import MultipleChoice
@@ -67,15 +67,15 @@ def class_notices(
 def student_notices(alerts: Alerts, names: pd.Series, scale: Scale) -> dict[str, list[Notice]]:
     """Under their headings."""
 
-    def about(cell: Progress, text: str) -> Notice:
+    def about(cell: MarksChange, text: str) -> Notice:
         return Notice(f"{names[cell.student]} ({cell.concept})", text, cell.concept, cell.student)
 
-    def fell(cell: Progress) -> Notice:
+    def fell(cell: MarksChange) -> Notice:
         marks = "Practice marks" if cell.practice else "Marks"
         before, lately = scale.precisely(cell.before), scale.precisely(cell.lately)
         return about(cell, f"{marks} fell from {before} to {lately}.")
 
-    def stuck(cell: Progress) -> Notice:
+    def stuck(cell: MarksChange) -> Notice:
         lately = scale.precisely(cell.lately).capitalize()
         return about(cell, f"{lately} lately, after {count(cell.answers, 'answer')}.")
 

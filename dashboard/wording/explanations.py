@@ -5,7 +5,7 @@ from kt_core import wording
 from kt_core.data.answers import OVERALL
 from kt_core.explain.changes import Changes
 from kt_core.explain.explanation import Explanation
-from kt_core.explain.story import Reason, Story, Work
+from kt_core.explain.story import MarkTotals, Reason, Story
 from kt_core.explain.trust import TOP, BarCheck
 from kt_core.explain.whole_class import ClassReasons
 from kt_core.insights.verdicts import Verdict
@@ -187,13 +187,13 @@ def _offset(difference: float, scale: Scale) -> str:
     return f"{scale.amount(difference)} {'below' if difference < 0 else 'above'}"
 
 
-def _dated(work: Work) -> str:
+def _dated(work: MarkTotals) -> str:
     if work.day is None or wording.day(work.day) in work.title:
         return work.title
     return f"{work.title} ({wording.day(work.day)})"
 
 
-def _own(work: Work, scale: Scale) -> str:
+def _own(work: MarkTotals, scale: Scale) -> str:
     if work.points_known or scale.levels:
         return marks(work.gained, work.available, scale)
     if work.right_or_wrong:
@@ -201,7 +201,7 @@ def _own(work: Work, scale: Scale) -> str:
     return percent(work.gained / work.available)
 
 
-def _typical(work: Work, scale: Scale) -> str:
+def _typical(work: MarkTotals, scale: Scale) -> str:
     if work.points_known or scale.levels:
         return marks(work.typical, work.available, scale)
     return percent(work.typical / work.available)

@@ -9,7 +9,7 @@ from dashboard.wording.verdicts import marks
 from kt_core.data.answers import OVERALL
 from kt_core.insights.cells import Cell
 from kt_core.insights.gaps import Gap
-from kt_core.insights.next_steps import Merit, Need, Step, Strength
+from kt_core.insights.next_steps import Merit, Need, NextStep, Strength
 from kt_core.insights.verdicts import STALE_DAYS
 from kt_core.school.scales import Scale
 
@@ -47,7 +47,7 @@ class Voice:
         # A verdict of the teacher's own may not rest on the marks.
         return Point(self._title(cell), text if cell.overridden else f"{self._marks(cell)} {text}")
 
-    def step(self, step: Step) -> Point:
+    def step(self, step: NextStep) -> Point:
         cell, you = step.cell, self.to_student
         said = [self._marks(cell)] if cell.marks_low or not cell.overridden else []
         if step.need == Need.TEACHERS_CHOICE:
@@ -82,7 +82,7 @@ class Voice:
             got += " lately"
         return f"You got {got}." if self.to_student else f"{got[0].upper()}{got[1:]}."
 
-    def _questions(self, step: Step) -> str:
+    def _questions(self, step: NextStep) -> str:
         """Such as "Q3 and Q26 in Autumn test": a question's number means nothing by itself."""
         papers = []
         for assessment, questions in groupby(step.retries, lambda question: question.assessment):

@@ -70,7 +70,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Contest:
-    """One split, on which each model is fitted once however often it is compared."""
+    """Comparisons on one split. Each model's trial is run once, and kept for later comparisons."""
 
     split: Split
     standard: float = 0.7

@@ -5,6 +5,7 @@ import pandas as pd
 
 from kt_core.data.arrays import Flags
 from kt_core.evaluation.metrics import RIGHT
+from kt_core.insights.marks import CELL
 from kt_core.tracers.base import Tracer, without_overall
 
 SAMPLED_STEPS = 120
@@ -39,6 +40,6 @@ def waviness(tracer: Tracer, table: pd.DataFrame, tested: Flags, most: int) -> p
         # One more student has met every concept, so that all are in the result.
         copies = pd.concat([copies, table.drop_duplicates("concepts").assign(student="")])
         cells = without_overall(tracer.standing(copies)).query("student != ''")
-        return cells.set_index(["student", "concept"])["checked_mastery"]
+        return cells.set_index(CELL)["checked_mastery"]
 
     return (mastery(records) - mastery([record[:-1] for record in records])).abs().dropna()

@@ -26,7 +26,7 @@ class FurtherWork(NamedTuple):
     """What counts as a success."""
     points: float = 1.0
     per_sitting: int = 5
-    """It comes in short sittings, since no model lets a student change within one."""
+    """Questions in each added sitting. No model lets a student change within one sitting."""
 
 
 RIGHT_ANSWERS = FurtherWork()

@@ -8,11 +8,11 @@ import pandas as pd
 from kt_core.data.answers import When
 from kt_core.data.arrays import Floats
 from kt_core.data.memo import memoized_property
-from kt_core.explain.attribution import closeness, lime_line, shap_line
-from kt_core.explain.game import CoalitionGame, all_settings
+from kt_core.explain.attribution import lime_attribution, proximity, shap_attribution
+from kt_core.explain.game import CoalitionGame, all_coalitions
 from kt_core.tracers.base import Tracer
 
-METHODS = {"shap": shap_line, "lime": lime_line}
+METHODS = {"shap": shap_attribution, "lime": lime_attribution}
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Explanation:
 
         After Alvarez-Melis and Jaakkola (2018). Computed on first use.
         """
-        if not (nearby := [_line(game, self.method)[1] for game in self.game.neighbours]):
+        if not (nearby := [_attribution(game, self.method)[1] for game in self.game.neighbours]):
             return 0.0
         return float(((nearby - self.contributions.to_numpy()) ** 2).sum(axis=1).mean())
 
@@ -77,21 +77,21 @@ def explain_game(game: CoalitionGame, method: str) -> Explanation:
     """Explanations of one game share its calls to the tracer."""
     if method not in METHODS:
         raise ValueError(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
-    intercept, weights = _line(game, method)
-    settings = all_settings(len(weights))
-    gaps = intercept + settings @ weights - game.outcomes
-    share_off = (1 - settings).sum(axis=1) / max(len(weights), 1)
+    intercept, weights = _attribution(game, method)
+    coalitions = all_coalitions(len(weights))
+    gaps = intercept + coalitions @ weights - game.outcomes
+    distance = (1 - coalitions).sum(axis=1) / max(len(weights), 1)
     return Explanation(
         method=method,
         game=game,
         base=float(game.outcomes[0]),
         estimate=float(game.outcomes[-1]),
         contributions=pd.Series(weights, index=game.labels, name=method),
-        fidelity=float(np.average(gaps**2, weights=closeness(share_off))),
+        fidelity=float(np.average(gaps**2, weights=proximity(distance))),
     )
 
 
-def _line(game: CoalitionGame, method: str) -> tuple[float, Floats]:
+def _attribution(game: CoalitionGame, method: str) -> tuple[float, Floats]:
     if game.labels.empty:
         return float(game.outcomes[0]), np.zeros(0)
     return METHODS[method](game)

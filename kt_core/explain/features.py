@@ -32,10 +32,10 @@ class FeatureExplanation(NamedTuple):
 
 def explain_features(features: Features, method: str = "shap") -> FeatureExplanation:
     """`features` comes from `Tracer.features`, and `method` is "shap" or "lime"."""
-    lines = {"shap": _shap, "lime": _lime}
-    if method not in lines:
-        raise ValueError(f"There is no method called {method!r}. Choose {' or '.join(lines)}.")
-    base, values = lines[method](features)
+    methods = {"shap": _shap, "lime": _lime}
+    if method not in methods:
+        raise ValueError(f"There is no method called {method!r}. Choose {' or '.join(methods)}.")
+    base, values = methods[method](features)
     estimate = float(features.log_odds(features.row.to_numpy()[None])[0])
     return FeatureExplanation(base, estimate, pd.Series(values, features.row.index, name=method))
 

@@ -13,19 +13,23 @@ from kt_core.data.occasions import occasion_titles
 from kt_core.data.typical import typical_scores
 from kt_core.explain.groups import group_answers
 from kt_core.insights.responses import ResponseTable
+from kt_core.insights.sampling import evenly_spaced
 from kt_core.tracers.base import Tracer
 
 NEIGHBOURS = 6
 
 
-def all_settings(switches: int) -> Floats:
+def all_coalitions(players: int) -> Floats:
     """Every row of 0s and 1s, where row n spells n in binary, lowest bit first."""
-    return (np.arange(2**switches)[:, None] >> np.arange(switches) & 1).astype(float)
+    return (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(float)
 
 
 @dataclass(frozen=True)
 class CoalitionGame:
-    """A switch for each group of a student's answers: on is as scored, off is as classmates did."""
+    """A student's mastery, as a game whose players are groups of their answers.
+
+    A group in the coalition keeps its scores. Any other has its `typical` scores in their place.
+    """
 
     tracer: Tracer
     concept: str
@@ -79,7 +83,7 @@ class CoalitionGame:
         concept: str,
         members: tuple[str, ...] = (),
     ) -> Self:
-        """`of`, in a time that does not grow with the class. The student must have marks."""
+        """As `of`, but quicker, from the class's `ResponseTable`. The student must have marks."""
         history = responses.history(student)
         history = history.assign(group=group_answers(history, concept, tracer.most_groups, members))
         return cls(tracer, concept, responses.as_of, history, len(responses.rows_of) - 1, members)
@@ -100,8 +104,8 @@ class CoalitionGame:
 
     @memoized_property
     def outcomes(self) -> Floats:
-        """The tracer's estimate under every setting, in the order of `all_settings`."""
-        on = np.pad(all_settings(len(self.labels)), ((0, 0), (0, 1))).astype(bool)
+        """The tracer's estimate for every coalition, in the order of `all_coalitions`."""
+        on = np.pad(all_coalitions(len(self.labels)), ((0, 0), (0, 1))).astype(bool)
         scores = np.where(
             on[:, self.history["group"].cat.codes],
             self.history["score"].to_numpy(),
@@ -112,18 +116,20 @@ class CoalitionGame:
             [self.tracer.what_if(self.history, scores, c, self.as_of) for c in concepts], axis=0
         )
 
-    def __call__(self, settings: Floats) -> Floats:
-        """The estimate under each row of switches."""
-        return self.outcomes[(settings @ 2 ** np.arange(len(self.labels))).astype(int)]
+    def __call__(self, coalitions: Floats) -> Floats:
+        """The estimate for each coalition."""
+        return self.outcomes[(coalitions @ 2 ** np.arange(len(self.labels))).astype(int)]
 
     @memoized_property
     def neighbours(self) -> list[Self]:
-        """Games with one mark changed, spread evenly over the student's work on the concept, or
-        over all their work if none is on it. Both methods' stability rests on the same ones."""
+        """Games with one mark changed, which stability is measured against.
+
+        The marks are spread over the student's work on the concept, or else over all their work.
+        """
         if self.known.empty:
             return []
         rows = self.own_work.index if len(self.own_work) else self.known.index
-        chosen = rows[np.unique(np.linspace(0, len(rows) - 1, NEIGHBOURS).round().astype(int))]
+        chosen = rows[evenly_spaced(len(rows), NEIGHBOURS)]
         return [self._with_one_mark_changed(row) for row in chosen]
 
     def _with_one_mark_changed(self, row: int) -> Self:

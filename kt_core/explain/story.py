@@ -16,7 +16,7 @@ LEAST_PART = 0.015
 
 
 @dataclass(frozen=True)
-class Work:
+class MarkTotals:
     """Some of a student's answers, totalled. A question of unknown worth counts as one mark."""
 
     title: str
@@ -48,7 +48,7 @@ class Work:
 class Reason:
     """One bar of the explanation."""
 
-    work: Work
+    work: MarkTotals
     is_occasion: bool
     contribution: float
     against_total: bool
@@ -59,7 +59,7 @@ class Reason:
 class Divergence:
     """Work in which the class and the student moved the estimate opposite ways."""
 
-    work: Work
+    work: MarkTotals
     shared: float
     """How far a typical classmate's estimate moved."""
     own: float
@@ -74,12 +74,12 @@ class Story:
     estimate: float
     base: float | None
     """The estimate for a typical classmate who did the same work. None if there are none."""
-    work: Work
+    work: MarkTotals
     """All of the student's work on the concept."""
     occasions: int
     reasons: tuple[Reason, ...]
     """The largest first."""
-    class_lowest: Work
+    class_lowest: MarkTotals
     """The recent occasion on which classmates did least well on the concept."""
     divergence: Divergence | None
 
@@ -87,12 +87,12 @@ class Story:
 def story_of(why: Explanation) -> Story:
     """The student must have marks on the concept."""
     game, own = why.game, why.game.own_work
-    occasions = [Work.of(rows) for _, rows in own.groupby("occasion", observed=True)]
+    occasions = [MarkTotals.of(rows) for _, rows in own.groupby("occasion", observed=True)]
     return Story(
         concept=game.concept,
         estimate=why.estimate,
         base=why.base if game.classmates else None,
-        work=Work.of(own, game.concept),
+        work=MarkTotals.of(own, game.concept),
         occasions=len(occasions),
         reasons=_reasons(why),
         class_lowest=min(occasions[-RECENT_OCCASIONS:], key=lambda w: w.typical / w.available),
@@ -106,7 +106,7 @@ def _reasons(why: Explanation) -> tuple[Reason, ...]:
         contribution = float(why.contributions[label])
         rows = history[history["group"] == label]
         is_occasion = label == rows["occasion"].iloc[0]
-        work = Work.of(rows, None if is_occasion else label)
+        work = MarkTotals.of(rows, None if is_occasion else label)
         against = contribution * (work.gained - work.typical) < 0 and (
             (contribution * (rows["score"] - rows["typical"]) > 0).any()
         )
@@ -125,7 +125,7 @@ def _divergence(game: CoalitionGame) -> Divergence | None:
     steps = game.tracer.trajectory(both, overall=True)
     mastery = steps[steps["concept"] == game.concept].set_index("row")["mastery"]
     move, shared = (np.diff(mastery[ends + at]).item() for at in (0, len(history)))
-    own, work = move - shared, Work.of(own_work[latest])
+    own, work = move - shared, MarkTotals.of(own_work[latest])
     opposed = shared * own < 0 < own * (work.gained - work.typical)
     clear = min(abs(shared), abs(own)) >= LEAST_PART
     return Divergence(work, shared, own) if opposed and clear else None

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from kt_core.explain.explanation import explain_game
 from kt_core.explain.game import CoalitionGame
 from kt_core.explain.story import MOST_REASONS, RECENT_OCCASIONS
 from kt_core.insights.responses import ResponseTable, marks_share
+from kt_core.insights.sampling import evenly_spaced
 from kt_core.insights.topics import Topic, by_topic
 from kt_core.tracers.base import Progress, Tracer
 
@@ -52,7 +52,7 @@ def class_reasons(
         concept, members, tagged = subject.label, subject.concepts, responses.found(by_topic)
     else:
         concept, members, tagged = subject, (), responses
-    spaced = np.unique(np.linspace(0, len(students) - 1, MOST_STUDENTS).round().astype(int))
+    spaced = evenly_spaced(len(students), MOST_STUDENTS)
     rows = {}
     for done, at in enumerate(spaced):
         progress(done / len(spaced))

@@ -10,21 +10,21 @@ import pandas as pd
 from kt_core.data.answers import OVERALL
 from kt_core.insights.evidence import coverage
 from kt_core.insights.gaps import Gap
-from kt_core.insights.marks import marks_by_occasion
+from kt_core.insights.marks import CELL, marks_by_occasion
 from kt_core.insights.responses import ResponseTable
-from kt_core.insights.verdicts import WEAK_VERDICTS, MasteryCriteria
+from kt_core.insights.verdicts import WEAK_VERDICTS, MasteryCriteria, recent_share
 
 Prerequisites = Mapping[str, Collection[str]]
 """The direct prerequisites of each concept that has any."""
 
 LIKELY = 2 / 3
-"""Short of a weak verdict, being behind takes low marks and this chance of missing the standard."""
+"""A student with low marks and no weak verdict is behind at this chance of missing the standard."""
 MOST, MANY = 1 / 2, 1 / 3
 """The shares of those assessed that must be behind for a lesson to everyone, and for a check."""
 WELL_BELOW = 0.1
 """A lesson to everyone also takes a class average this far below the standard."""
 LEAST_SHORTFALL, OWN_SHORTFALL = 0.05, 0.3
-"""The least that a student who is behind counts for, and one whom the teacher has called weak."""
+"""The least shortfall counted for a student who is behind, and for one the teacher calls weak."""
 DAYS_PER_ASSESSMENT = 7
 RECENT_OCCASIONS = 3
 
@@ -107,7 +107,7 @@ def rank_actions(
         judged: The table that `diagnose` gives.
         retaught: Pairs of student and concept that have been retaught and await marks.
     """
-    cells = judged[(judged["concept"] != OVERALL) == responses.tagged]
+    cells = responses.on_concepts(judged)
     cells = _with_needs(cells, criteria, retaught, weights)
     concepts = _by_concept(cells).join(responses.found(coverage))
     concepts["step"] = _steps(concepts, cells["student"].nunique(), criteria)
@@ -165,7 +165,7 @@ def _with_needs(
     weights: Weights,
 ) -> pd.DataFrame:
     """Adds `behind`, `weak`, and `need`: how far below the standard, times the chance of that."""
-    waiting = pd.MultiIndex.from_frame(cells[["student", "concept"]]).isin(list(retaught))
+    waiting = pd.MultiIndex.from_frame(cells[CELL]).isin(list(retaught))
     behind, own = is_behind(cells) & ~waiting, cells["overridden"]
     least = np.where(own, OWN_SHORTFALL, LEAST_SHORTFALL)
     shortfall = np.fmax(criteria.standard - cells["mastery"], least)
@@ -176,7 +176,7 @@ def _with_needs(
 
 
 def _by_concept(cells: pd.DataFrame) -> pd.DataFrame:
-    marks = cells["recent_gained"] / cells["recent_available"]
+    marks = recent_share(cells)
     counts = cells[["behind", "weak", "need"]].assign(
         assessed=(cells["answers"] > 0) | cells["overridden"],
         own=cells["weak"] & cells["overridden"],
@@ -200,9 +200,9 @@ def _steps(concepts: pd.DataFrame, class_size: int, criteria: MasteryCriteria) -
 
 
 def _priorities(concepts: pd.DataFrame, weights: Weights) -> pd.Series:
-    """The need beyond that of the class's usual concept counts as far as it can be relied on.
+    """Each concept's total `need`, shrunk toward the median concept's and discounted by age.
 
-    A class can fail one question because of the question, so reliability grows with their number.
+    A class can fail one question because of the question, so fewer questions mean more shrinkage.
     """
     questions, need = concepts["questions"].clip(lower=0.5), concepts["need"]
     reliability = questions / (questions + weights.question_variance)

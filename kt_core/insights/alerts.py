@@ -7,7 +7,7 @@ import pandas as pd
 
 from kt_core.data.answers import OVERALL
 from kt_core.insights.actions import is_behind
-from kt_core.insights.declines import ClassDecline, Progress, class_declines, declines, stuck
+from kt_core.insights.declines import ClassDecline, MarksChange, class_declines, declines, stuck
 from kt_core.insights.evidence import coverage
 from kt_core.insights.papers import HardPaper, hard_papers, papers
 from kt_core.insights.participation import Absence, absences
@@ -47,9 +47,9 @@ class Alerts:
     """Those that no hard paper accounts for."""
     overdue: tuple[Overdue, ...]
     absences: tuple[Absence, ...]
-    declines: tuple[Progress, ...]
-    stuck: tuple[Progress, ...]
-    """Neither holds a student with an absence."""
+    declines: tuple[MarksChange, ...]
+    stuck: tuple[MarksChange, ...]
+    """Students who are in `absences` are left out of both."""
     ready: tuple[str, ...]
     """The students who are secure on most concepts, and behind on none."""
     mastered: tuple[str, ...]
@@ -66,7 +66,7 @@ def find_alerts(
     judged: pd.DataFrame, responses: ResponseTable, criteria: MasteryCriteria
 ) -> Alerts:
     """`judged` comes from `diagnose`."""
-    cells = judged[(judged["concept"] != OVERALL) == responses.tagged]
+    cells = responses.on_concepts(judged)
     cells = cells[cells["verdict"] != Verdict.NOT_ASSESSED]
     summary, away = class_summary(cells), responses.found(absences)
     absent = {absence.student for absence in away}
@@ -99,7 +99,7 @@ def shared_wrong_answers(responses: ResponseTable) -> list[MultipleChoice]:
     order = {
         question: (titles.get_loc(question.occasion), len(option.students))
         for question in responses.found(multiple_choice).values()
-        if not question.likely_key and (option := question.shared_wrong)
+        if (option := question.shared_wrong)
     }
     return sorted(order, key=order.__getitem__, reverse=True)
 
@@ -118,8 +118,8 @@ def _overdue(summary: pd.DataFrame, responses: ResponseTable) -> tuple[Overdue, 
     )
 
 
-def _one_each(cells: Iterable[Progress], absent: Collection[str]) -> tuple[Progress, ...]:
-    first: dict[str, Progress] = {}
+def _one_each(cells: Iterable[MarksChange], absent: Collection[str]) -> tuple[MarksChange, ...]:
+    first: dict[str, MarksChange] = {}
     for cell in cells:
         first.setdefault(cell.student, cell)
     return tuple(cell for cell in first.values() if cell.student not in absent)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kt_core.data.answers import OVERALL
 from kt_core.insights.evidence import practice_occasions
+from kt_core.insights.marks import CELL
 from kt_core.insights.responses import (
     MARKS,
     TOTALS,
@@ -20,7 +20,6 @@ from kt_core.insights.responses import (
 )
 from kt_core.insights.verdicts import WEAK_VERDICTS, MasteryCriteria, Verdict
 
-CELL = ["student", "concept"]
 SERIES = [*CELL, "practice"]
 PLENTY, PLENTY_OF_OCCASIONS = 8.0, 3
 """Stuck takes this many questions' worth of work, on this many occasions."""
@@ -33,7 +32,7 @@ QUESTION_SPREAD = 0.12
 
 
 @dataclass(frozen=True)
-class Progress:
+class MarksChange:
     """A student's shares of the marks on a concept, in `practice` or else in tests and quizzes."""
 
     student: str
@@ -58,7 +57,7 @@ class ClassDecline:
 
 def stuck(
     judged: pd.DataFrame, responses: ResponseTable, criteria: MasteryCriteria
-) -> list[Progress]:
+) -> list[MarksChange]:
     """Weak cells with much work, little gain, and marks far behind classmates'. Worst first."""
     sittings = responses.found(_series)
     order, occasions = sittings["order"], sittings["occasions"]
@@ -70,12 +69,12 @@ def stuck(
         & (marks_share(whole) <= 0.4 * criteria.standard)
         & (log_odds_advantage(whole) <= -FAR_BEHIND)
     )
-    return _progress(judged[judged["verdict"].isin(WEAK_VERDICTS)], before[found], lately[found])
+    return _changes(judged[judged["verdict"].isin(WEAK_VERDICTS)], before[found], lately[found])
 
 
 def declines(
     judged: pd.DataFrame, responses: ResponseTable, criteria: MasteryCriteria
-) -> list[Progress]:
+) -> list[MarksChange]:
     """Cells whose marks met the standard, and have lately fallen well behind. Worst first."""
     sittings = responses.found(_series)
     order, occasions = sittings["order"], sittings["occasions"]
@@ -88,7 +87,7 @@ def declines(
     )
     # A model that is slow to forget may still say secure. Only the teacher's word dismisses it.
     dismissed = judged["overridden"] & (judged["verdict"] == Verdict.SECURE)
-    return _progress(judged[~dismissed], before[found], lately[found])
+    return _changes(judged[~dismissed], before[found], lately[found])
 
 
 def class_declines(responses: ResponseTable, criteria: MasteryCriteria) -> list[ClassDecline]:
@@ -116,7 +115,7 @@ def _comparable(rows: pd.DataFrame, responses: ResponseTable, keys: list[str]) -
 
     Overall counts only where there are no concepts.
     """
-    rows = rows[(rows["concept"] != OVERALL) == responses.tagged]
+    rows = responses.on_concepts(rows)
     practice = rows["occasion"].isin(responses.found(practice_occasions))
     place = rows["occasion"].cat.codes
     last_test = place.mask(practice, -1).groupby([rows[key] for key in keys]).transform("max")
@@ -153,9 +152,9 @@ def _over_questions(questions: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _progress(judged: pd.DataFrame, before: pd.DataFrame, lately: pd.DataFrame) -> list[Progress]:
+def _changes(judged: pd.DataFrame, before: pd.DataFrame, lately: pd.DataFrame) -> list[MarksChange]:
     shares = pd.DataFrame({"before": marks_share(before), "lately": marks_share(lately)})
     cells = shares.reset_index().astype(dict.fromkeys(CELL, "str"))
     cells = cells.merge(judged[[*CELL, "answers"]])
     cells = cells.sort_values(["lately", "answers"], ascending=[True, False])
-    return [Progress(*row) for row in cells.itertuples(index=False)]
+    return [MarksChange(*row) for row in cells.itertuples(index=False)]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from kt_core.data.kinds import is_practice
+from kt_core.insights.marks import CELL
 from kt_core.insights.questions import QuestionResult, question_results, question_stats
 from kt_core.insights.responses import MARKS, ResponseTable
-from kt_core.tracers.own_marks import RECENT
 
 MARKS_PER_QUESTION = 5
 """One mark out of 10 or 40 is the total of several questions, taken to be worth this much each."""
@@ -22,7 +22,7 @@ class SittingMarks:
     day: pd.Timestamp | None
     practice: bool
     together: bool
-    """Whether it is a named assessment whose questions most of them answered, unlike a log."""
+    """Whether it is a named assessment, each of whose questions most of them answered."""
     questions: tuple[QuestionResult, ...]
     """With the figures of these students alone."""
 
@@ -57,7 +57,7 @@ def coverage(responses: ResponseTable) -> pd.DataFrame:
 
     practice = links["occasion"].isin(responses.found(practice_occasions))
     tested = links[~practice | practice.groupby(links["concept"]).transform("all")]
-    last = tested.drop_duplicates(["student", "concept"], keep="last").join(table["time"], on="row")
+    last = tested.drop_duplicates(CELL, keep="last").join(table["time"], on="row")
     days = (table["time"].max().floor("D") - last["time"].dt.normalize()).dt.days
     dated = days.notna().groupby(last["concept"]).mean() > 0.5
     named = table["occasion"][(table["assessment"] != "") & ~is_practice(table)].drop_duplicates()
@@ -80,9 +80,7 @@ def recent_marks(
 
     A sitting that only a few of them count as recent is left out.
     """
-    sittings = _theirs(responses.sittings, concept, students)
-    later = sittings[::-1].groupby("student")["weight"].cumsum()[::-1] - sittings["weight"]
-    takers = sittings["occasion"][later < RECENT].value_counts()
+    takers = _theirs(responses.recent_sittings, concept, students)["occasion"].value_counts()
     return sitting_marks(responses, concept, students, takers.index[takers > takers.max() / 2])
 
 

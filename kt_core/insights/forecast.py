@@ -15,7 +15,7 @@ from kt_core.tracers.base import Tracer
 BATCH_ROWS = 400_000
 COVERAGE = 0.8
 QUESTION_VARIANCE, SITTING_VARIANCE = 0.015, 0.004
-"""Of a class's mean score: between a concept's questions if unmeasured, and from day to day."""
+"""Variances of a class's mean score: between questions where that is unknown, and between days."""
 BORROWED = 4.0
 """What a student's other work tells of a concept, in questions' worth."""
 
@@ -51,15 +51,18 @@ def continued(earlier: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
 
 
 def expected_scores(tracer: Tracer, earlier: pd.DataFrame, asked: pd.DataFrame) -> Floats:
-    """Each row of `asked` from its student's `earlier` rows, and from no other row of `asked`."""
+    """The score to expect on each row of `asked`, from its student's `earlier` rows alone."""
     length = asked["student"].map(earlier["student"].value_counts()).fillna(0) + 1
     batches = asked.groupby(length.cumsum() // BATCH_ROWS)
     found = [tracer.predict(continued(earlier, rows))[-len(rows) :] for _, rows in batches]
     return np.concatenate([[], *found])
 
 
-def foreseen(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
-    """`expected_scores`, asking only once for new questions that the tracer cannot tell apart."""
+def paper_scores(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
+    """`expected_scores` for the rows `later`, in less time.
+
+    To a tracer, new questions with the same concepts and occasion are alike, so one is asked.
+    """
     kinds = later[["student", "concepts", "occasion"]].assign(
         item=later["item"].where(later["item"].isin(earlier["item"].unique()), "")
     )

@@ -9,22 +9,21 @@ import numpy as np
 import pandas as pd
 
 from kt_core.data.answers import OVERALL
+from kt_core.insights.marks import CELL
 from kt_core.insights.responses import (
     TOTALS,
     ResponseTable,
-    foreseen,
     log_odds_advantage,
     share,
     signed_root_deviance,
+    suggested_score,
 )
-from kt_core.insights.verdicts import ENOUGH_FOR_WEAK, MasteryCriteria, meets
-from kt_core.tracers.own_marks import RECENT
+from kt_core.insights.verdicts import ENOUGH_FOR_WEAK, MasteryCriteria, meets, recent_share
 
-CELL = ["student", "concept"]
 CLEAR = 2.33
 """Standard errors. Chance alone puts one set of marks in a hundred this far below."""
 LEAST_GAP = 0.1
-CLEAR_LEAD = 0.4
+CLEAR_ADVANTAGE = 0.4
 """In log-odds: about ten points, near the middle of the scale."""
 
 
@@ -50,7 +49,7 @@ def diagnose(
     concept, assessed = judged["concept"], judged["answers"] > 0
     found = responses.found(_beside_other_work).reindex(pd.MultiIndex.from_frame(judged[CELL]))
     found = found.set_axis(judged.index)
-    recent = judged["recent_gained"] / judged["recent_available"]
+    recent = recent_share(judged)
     class_marks = recent.groupby(concept).transform("mean")
     enough = judged["recent_evidence"] >= ENOUGH_FOR_WEAK
     # Marks that meet the standard are no gap, nor are low ones a strength, however surprising.
@@ -58,13 +57,14 @@ def diagnose(
         found["relative"] < 0, meets(judged, "recent", criteria.standard)
     )
     relative = found["relative"].where(enough & telling, 0.0)
+    here, elsewhere = found["advantage"], found["other_advantage"]
     gaps = {
         Gap.NONE: ~assessed,
         Gap.HERE: relative < 0,
         Gap.STRENGTH: relative > 0,
-        Gap.EVERYWHERE: enough & (found["other_lead"] <= -CLEAR_LEAD) & (found["lead"] < 0),
-        Gap.CLASS: judged["marks_low"] & (class_marks < criteria.class_line),
-        Gap.AHEAD: enough & (found["other_lead"] >= CLEAR_LEAD) & (found["lead"] > 0),
+        Gap.EVERYWHERE: enough & (elsewhere <= -CLEAR_ADVANTAGE) & (here < 0),
+        Gap.CLASS: judged["marks_low"] & (class_marks < criteria.class_cutoff),
+        Gap.AHEAD: enough & (elsewhere >= CLEAR_ADVANTAGE) & (here > 0),
         Gap.UNKNOWN: ~enough,
     }
     return judged.assign(
@@ -76,20 +76,19 @@ def diagnose(
 
 
 def _beside_other_work(responses: ResponseTable) -> pd.DataFrame:
-    """By student and concept: `relative`, and the `lead` over classmates lately and `other_lead`
-    in other work, in log-odds.
+    """Each cell's marks beside the student's other work.
 
-    A gap may show in all the marks or in the recent ones alone. The recent ones must bear it out.
+    `relative` is as in `diagnose`. It may show in all the marks or in the recent ones alone, but
+    the recent ones must bear it out. `advantage` is over classmates in the recent marks, and
+    `other_advantage` in all other work. Both are in log-odds.
     """
-    sittings, whole = responses.sittings, responses.cells
-    later = sittings[::-1].groupby(CELL)["weight"].cumsum()[::-1] - sittings["weight"]
-    recent = sittings[later < RECENT].groupby(CELL)[TOTALS].sum()
+    whole, recent = responses.cells, responses.recent_sittings.groupby(CELL)[TOTALS].sum()
     tagged = whole.index.get_level_values("concept") != OVERALL
     everything = whole[~tagged].droplevel("concept").loc[whole.index.get_level_values("student")]
     elsewhere = (everything.set_axis(whole.index) - whole.mul(tagged, axis=0)).clip(lower=0)
 
     def difference(here: pd.DataFrame) -> pd.Series:
-        return share(here) - foreseen(here, elsewhere)
+        return share(here) - suggested_score(here, elsewhere)
 
     def clear(here: pd.DataFrame) -> pd.Series:
         beyond_chance = signed_root_deviance(here, elsewhere).abs() >= CLEAR
@@ -101,7 +100,7 @@ def _beside_other_work(responses: ResponseTable) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "relative": relative,
-            "lead": log_odds_advantage(recent),
-            "other_lead": log_odds_advantage(elsewhere),
+            "advantage": log_odds_advantage(recent),
+            "other_advantage": log_odds_advantage(elsewhere),
         }
     )

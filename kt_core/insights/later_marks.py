@@ -1,8 +1,7 @@
 """Mastery held against each student's next few answers on the concept, beside two baselines.
 
-A *cell* is one student on one concept. Tables of cells come from `later_cells`, and each estimate
-to be judged is a further column. Tables of different classes can be concatenated, once each has
-been given a `class` of its own.
+Tables of cells come from `later_cells`, and each estimate to be judged is a further column. Tables
+of different classes can be concatenated, once each has been given a `class` of its own.
 """
 
 import numpy as np
@@ -11,10 +10,9 @@ import pandas as pd
 from kt_core.data.answers import OVERALL, split_concepts
 from kt_core.data.arrays import Floats
 from kt_core.insights.margins import RESAMPLES
-from kt_core.insights.marks import marks_available, weighted_score, weighted_scores
+from kt_core.insights.marks import CELL, marks_available, weighted_score, weighted_scores
 from kt_core.tracers.base import Tracer
 
-CELL = ["student", "concept"]
 FEWEST_LATER, MOST_LATER = 2, 5
 CONCEPT_PRIOR, STUDENT_PRIOR = 2, 8
 """In answers: how far the additive baseline shrinks a concept's mean, and a student's lead."""

@@ -31,9 +31,10 @@ class Lead(NamedTuple):
 
 
 def margin(gap: float, resampled_gaps: Floats, students: int) -> Margin:
-    """`gap` is how much worse a figure is than the best, and so are the gaps on the resamples.
+    """How much it matters that a figure is worse than the best by `gap`.
 
-    It is clear if it is large enough to matter and its 95% interval leaves out zero.
+    `resampled_gaps` holds the same difference on bootstrap samples. A gap is clear if it is large
+    enough to matter and its 95% interval leaves out zero.
     """
     if gap < TRIVIAL:
         return Margin.TIED if gap < TIE else Margin.TRIVIAL
@@ -43,5 +44,5 @@ def margin(gap: float, resampled_gaps: Floats, students: int) -> Margin:
 
 
 def lead(gain: float, resampled_gains: Floats, students: int) -> Lead:
-    """`gain` is how much lower the model's error is than its rival's, as are the resampled ones."""
+    """`gain` is the rival's error less the model's. The other arguments are as for `margin`."""
     return Lead(bool(gain > 0), margin(abs(gain), np.sign(gain) * resampled_gains, students))

@@ -4,6 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+CELL = ["student", "concept"]
+"""The columns that name a cell, which is one student on one concept."""
+
 
 def marks_available(rows: pd.DataFrame) -> pd.Series:
     """What each answer is out of. A question of unknown worth counts as one mark."""

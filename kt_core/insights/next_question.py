@@ -8,6 +8,7 @@ import pandas as pd
 from kt_core.data.answers import on_concept
 from kt_core.insights.forecast import continued, expected_scores
 from kt_core.insights.responses import ResponseTable
+from kt_core.insights.sampling import evenly_spaced
 from kt_core.tracers.base import Tracer
 
 MOST_CANDIDATES = 16
@@ -41,7 +42,7 @@ def next_questions(
         bank = bank[~seen]
     # Candidates are spread from the hardest to the easiest.
     by_facility = rows.groupby("item")["typical"].mean()[bank.index].sort_values().index
-    chosen = np.unique(np.linspace(0, len(bank) - 1, MOST_CANDIDATES).round().astype(int))
+    chosen = evenly_spaced(len(bank), MOST_CANDIDATES)
     asked = bank.loc[by_facility[chosen]].reset_index(drop=True)
     asked = asked.assign(student=student, time=table["time"].max(), assessment="")
 

@@ -9,9 +9,17 @@ import pandas as pd
 from kt_core.data.answers import OVERALL
 from kt_core.insights.cells import Cell
 from kt_core.insights.gaps import Gap
+from kt_core.insights.marks import CELL
 from kt_core.insights.questions import question_stats
 from kt_core.insights.responses import ResponseTable
-from kt_core.insights.verdicts import WEAK_VERDICTS, MasteryCriteria, Verdict, looks_weak, meets
+from kt_core.insights.verdicts import (
+    WEAK_VERDICTS,
+    MasteryCriteria,
+    Verdict,
+    looks_weak,
+    meets,
+    recent_share,
+)
 
 MOST, MOST_RETRIES = 3, 2
 CLEARLY_BETTER = 0.05
@@ -51,7 +59,7 @@ class Strength(NamedTuple):
     merit: Merit
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     cell: Cell
     need: Need
     retries: tuple[Question, ...]
@@ -62,7 +70,7 @@ class Advice(NamedTuple):
     """Up to three of each, on different concepts. There are fewer if the marks show fewer."""
 
     strengths: tuple[Strength, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[NextStep, ...]
 
 
 def advice_for(
@@ -70,9 +78,9 @@ def advice_for(
 ) -> dict[str, Advice]:
     """By student. `judged` is a table of `Cell`."""
     totals = judged[judged["concept"] == OVERALL].set_index("student").eval("gained / available")
-    cells = judged[(judged["concept"] != OVERALL) == responses.tagged]
+    cells = responses.on_concepts(judged)
     cells = cells[cells["verdict"] != Verdict.NOT_ASSESSED]
-    recent = cells["recent_gained"] / cells["recent_available"]
+    recent = recent_share(cells)
     weak, secure = cells["verdict"].isin(WEAK_VERDICTS), cells["verdict"] == Verdict.SECURE
     unsure = cells["verdict"] == Verdict.UNSURE
     needs = {
@@ -93,13 +101,13 @@ def advice_for(
         need=np.select(list(needs.values()), list(needs), 0),
         merit=np.select(list(merits.values()), list(merits), 0),
         # Among strengths of one kind, those that the estimate is surest of come first.
-        doubt=-cells["low"].fillna(cells["mastery"]),
+        rank=-cells["low"].fillna(cells["mastery"]),
     )
 
     # What is pressing or firm is chosen first, and the milder kinds fill up from what is left.
     steps = _first(cells[cells["need"].between(1, Need.LOW_MARKS)], ["need", "mastery"])
     rest = cells.drop(steps.index)
-    strengths = _first(rest[rest["merit"] > 0], ["merit", "doubt"])
+    strengths = _first(rest[rest["merit"] > 0], ["merit", "rank"])
     rest = cells.drop(strengths.index)
     steps = _first(rest[rest["need"] > 0], ["need", "mastery"])
 
@@ -110,7 +118,7 @@ def advice_for(
         advice[row.student] = own._replace(strengths=(*own.strengths, strength))
     for row in steps.itertuples():
         own, questions = advice[row.student], retries.get((row.student, row.concept), [])
-        step = Step(Cell.of(row), Need(row.need), tuple(questions))
+        step = NextStep(Cell.of(row), Need(row.need), tuple(questions))
         advice[row.student] = own._replace(steps=(*own.steps, step))
     return advice
 
@@ -123,15 +131,15 @@ def _retries(
     responses: ResponseTable, criteria: MasteryCriteria, steps: pd.DataFrame
 ) -> dict[tuple[str, str], list[Question]]:
     """Answers below the standard are preferred, and then those that classmates found easiest."""
-    cell, stats = ["student", "concept"], responses.found(question_stats)
-    links = responses.links[[*cell, "row", "score"]].merge(steps[cell])
+    stats = responses.found(question_stats)
+    links = responses.links[[*CELL, "row", "score"]].merge(steps[CELL])
     links = links.join(responses.table[["item", "assessment", "typical"]], on="row")
-    latest = links.drop_duplicates([*cell, "item"], keep="last")
+    latest = links.drop_duplicates([*CELL, "item"], keep="last")
     missed = latest[(latest["score"] < 1) & ~latest["item"].isin(stats["item"][stats["suspect"]])]
     missed = missed.assign(below=missed["score"] < criteria.standard)
     missed = missed.sort_values(["below", "typical"], ascending=False, kind="stable")
     retries: dict[tuple[str, str], list[Question]] = {}
-    for row in missed.groupby(cell).head(MOST_RETRIES).sort_values("row").itertuples():
+    for row in missed.groupby(CELL).head(MOST_RETRIES).sort_values("row").itertuples():
         question = Question(row.item, row.assessment)
         retries.setdefault((row.student, row.concept), []).append(question)
     return retries

@@ -77,9 +77,8 @@ def _idle(table: pd.DataFrame) -> Iterator[Absence]:
     # A joiner is compared with what the class has done since they came.
     since = first[few.index].dt.normalize()
     dated = table["time"].dropna().sort_values()
-    usual *= 1 - pd.Series(dated.searchsorted(since), few.index).where(since.notna(), 0) / len(
-        table
-    )
+    before = pd.Series(dated.searchsorted(since), few.index).where(since.notna(), 0)
+    usual *= 1 - before / len(table)
     yield from _each(Symptom.FEW_ANSWERS, few[(few <= usual / 4) & (usual >= 12)], usual)
 
 

@@ -13,9 +13,10 @@ from kt_core.data.arrays import Ints
 from kt_core.data.memo import memoized, memoized_property
 from kt_core.data.occasions import occasions
 from kt_core.data.typical import typical_scores
-from kt_core.insights.marks import marks_available
+from kt_core.insights.marks import CELL, marks_available
 from kt_core.tracers.base import Tracer
 from kt_core.tracers.encoding import EncodedAnswers
+from kt_core.tracers.own_marks import RECENT
 
 T = TypeVar("T")
 MOST_FOLLOWED = 500
@@ -104,9 +105,16 @@ class ResponseTable:
         return sittings[TOTALS + MARKS].sum().reset_index()
 
     @memoized_property
+    def recent_sittings(self) -> pd.DataFrame:
+        """Each cell's latest `sittings`, as many as it takes to reach `RECENT` questions' worth."""
+        sittings = self.sittings
+        later = sittings[::-1].groupby(CELL)["weight"].cumsum()[::-1] - sittings["weight"]
+        return sittings[later < RECENT]
+
+    @memoized_property
     def cells(self) -> pd.DataFrame:
         """`TOTALS`, indexed by student and concept."""
-        return self.sittings.groupby(["student", "concept"])[TOTALS].sum()
+        return self.sittings.groupby(CELL)[TOTALS].sum()
 
     @memoized_property
     def concepts(self) -> list[str]:
@@ -117,6 +125,10 @@ class ResponseTable:
     @property
     def tagged(self) -> bool:
         return len(self.concepts) > 1
+
+    def on_concepts(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows whose `concept` is not Overall. In a class with no tags, those where it is."""
+        return rows[(rows["concept"] != OVERALL) == self.tagged]
 
     @memoized_property
     def dated(self) -> bool:
@@ -140,13 +152,13 @@ def share(totals: pd.DataFrame, column: str = "gained") -> pd.Series:
 
 
 def log_odds_advantage(totals: pd.DataFrame) -> pd.Series:
-    """How far this work is ahead of classmates', in log-odds. Little work gives little lead."""
+    """The log-odds of each row of `TOTALS`, less classmates'. It is shrunk to 0 for little work."""
     own, theirs = ((totals[c] + 0.5) / (totals["weight"] + 1) for c in ("gained", "expected"))
     return logit(own) - logit(theirs)
 
 
-def foreseen(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
-    """The score `here` that classmates' scores and the student's lead `elsewhere` suggest."""
+def suggested_score(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
+    """The score `here` that classmates' scores and the student's advantage `elsewhere` suggest."""
     return expit(logit(share(here, "expected").clip(0.02, 0.98)) + log_odds_advantage(elsewhere))
 
 
@@ -156,7 +168,7 @@ def signed_root_deviance(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Seri
     Both hold `TOTALS`. Each is held against classmates', so easier questions do not count. It is
     the signed root of a binomial likelihood ratio, widened for the doubt about the other work.
     """
-    score, chance = share(here).clip(0, 1), foreseen(here, elsewhere)
+    score, chance = share(here).clip(0, 1), suggested_score(here, elsewhere)
     deviance = 2 * here["weight"] * (rel_entr(score, chance) + rel_entr(1 - score, 1 - chance))
     other = (elsewhere["gained"] + 0.5) / (elsewhere["weight"] + 1)
     inflation = here["weight"] * chance * (1 - chance) / (elsewhere["weight"] * other * (1 - other))

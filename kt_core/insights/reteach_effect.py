@@ -50,10 +50,10 @@ def levels_before(earlier: pd.DataFrame) -> pd.DataFrame:
     `level` is the estimate, and `cautious` is the same with one standard error more put down to
     luck.
     """
-    rows = earlier.assign(lead=earlier["score"] - earlier["typical"])
+    rows = earlier.assign(residual=earlier["score"] - earlier["typical"])
     mean = weighted_score(rows)
-    scores = (mean + weighted_scores(rows, "student", "lead")).clip(0, 1)
-    luck = _luck(rows)
+    scores = (mean + weighted_scores(rows, "student", "residual")).clip(0, 1)
+    luck = _error_variance(rows)
     # A ratio of two variances from n students has a relative standard error of 2 / √n.
     level, cautious = (
         _posterior_means(scores, luck * more) for more in (1, 1 + 2 / np.sqrt(len(scores)))
@@ -61,14 +61,14 @@ def levels_before(earlier: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"level": level, "cautious": cautious + DRIFT * (mean - cautious)})
 
 
-def _luck(rows: pd.DataFrame) -> float:
+def _error_variance(rows: pd.DataFrame) -> float:
     """The variance of a student's score that would not show again, from halves of their work."""
     student, mean = rows["student"], weighted_score(rows)
     sitting = rows["occasion"].cat.codes.groupby(student).rank(method="dense")
     one_day = sitting.groupby(student).max().median() < 2
     place = rows.groupby("student").cumcount() + 1 if one_day else sitting
     second = (2 * place > place.groupby(student).transform("max")).rename("second")
-    halves = weighted_scores(rows, ["student", second], "lead").unstack()
+    halves = weighted_scores(rows, ["student", second], "residual").unstack()
     apart = halves.reindex(columns=[False, True]).diff(axis=1)[True].dropna()
     if len(apart) > FEWEST:
         share = weighted_score(rows.assign(second=second), "second")
@@ -121,14 +121,17 @@ def beside_classmates(later: pd.DataFrame, start: pd.DataFrame) -> Effect | None
 
     without = matching(~retaught, level)
     fitted, freedom = without.mask(retaught, matching(retaught, level)), len(score) - 2
-    dispersion = max((marks * (score - fitted) ** 2 / _bernoulli(fitted)).sum() / freedom, 1)
+    pearson = (marks * (score - fitted) ** 2 / _bernoulli_variance(fitted)).sum()
+    dispersion = max(pearson / freedom, 1)
 
     def sampling_variance(expected: pd.Series, side: pd.Series) -> float:
-        return (dispersion * _bernoulli(expected) / marks)[side].mean() / side.sum()
+        return (dispersion * _bernoulli_variance(expected) / marks)[side].mean() / side.sum()
 
     # Three doubts: luck in the later marks, in the earlier ones, and how hard the paper was.
     start_variance = (matching(~retaught, cautious) - without)[retaught].mean() ** 2
-    group_slope, class_slope = (_bernoulli(without)[side].mean() for side in (retaught, ~retaught))
+    group_slope, class_slope = (
+        _bernoulli_variance(without)[side].mean() for side in (retaught, ~retaught)
+    )
     shift_variance = sampling_variance(without, ~retaught) / class_slope**2
     shift_variance += (PAPER_ERROR * (logit(without) - level).mean()) ** 2
     variance = sampling_variance(without, retaught) + group_slope**2 * shift_variance
@@ -140,7 +143,7 @@ def beside_classmates(later: pd.DataFrame, start: pd.DataFrame) -> Effect | None
     guess_margin = reach * np.sqrt(sampling_variance(guessed, retaught) + start_variance)
     scored, expected = score[retaught].mean(), without[retaught].mean()
     most = max(expected + margin, guessed[retaught].mean() + guess_margin) + PICKING_BIAS
-    return Effect(scored, expected, *_held(scored - most, scored - expected + margin))
+    return Effect(scored, expected, *_within_range(scored - most, scored - expected + margin))
 
 
 def on_repeats(later: pd.DataFrame, earlier: pd.DataFrame, start: pd.DataFrame) -> Effect | None:
@@ -161,14 +164,14 @@ def on_repeats(later: pd.DataFrame, earlier: pd.DataFrame, start: pd.DataFrame) 
     expected = max((facility + level).clip(0, 1), last_try, key=pd.Series.mean)
     error = np.linalg.norm([(score - expected).sem(), (cautious - level).mean(), DAY_ERROR])
     gain, margin = (score - expected).mean(), stdtrit(len(score) - 1, 0.975) * error
-    return Effect(score.mean(), expected.mean(), *_held(gain - margin, gain + margin))
+    return Effect(score.mean(), expected.mean(), *_within_range(gain - margin, gain + margin))
 
 
-def _bernoulli(chance: pd.Series) -> pd.Series:
+def _bernoulli_variance(chance: pd.Series) -> pd.Series:
     return chance * (1 - chance)
 
 
-def _held(low: float, high: float) -> tuple[float, float]:
+def _within_range(low: float, high: float) -> tuple[float, float]:
     return max(low, -1), min(high, 1)
 
 

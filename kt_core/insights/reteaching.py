@@ -17,7 +17,7 @@ from kt_core.insights.responses import ResponseTable
 from kt_core.insights.reteach_effect import Effect, beside_classmates, levels_before, on_repeats
 
 NEAREST_OCCASIONS, NEAREST_ANSWERS = 3, 12
-"""On each side of a reteach, a student's marks count until both of these are passed."""
+"""On each side of a reteach, this many occasions count, or this many answers if that is more."""
 FEWEST_MARKS = 4
 """Where work belongs to no assessment, "before" goes back until it is out of this many."""
 

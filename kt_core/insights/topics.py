@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from kt_core.data.answers import on_concept, split_concepts, topic_of_concepts
+from kt_core.insights.marks import CELL
 from kt_core.insights.responses import MARKS, ResponseTable
 from kt_core.insights.trends import Axis, positions
 from kt_core.tracers.base import Tracer
 from kt_core.tracers.encoding import EncodedAnswers
 from kt_core.tracers.own_marks import RECENT, own_marks
 
-CELL = ["student", "concept"]
 MOST_POSITIONS = 16
 """Each point on a topic's path takes a run of the model, so a long term is read at this many."""
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from kt_core.data.answers import OVERALL, split_concepts
 from kt_core.insights import later_marks
-from kt_core.insights.forecast import foreseen
+from kt_core.insights.forecast import paper_scores
 from kt_core.insights.margins import RESAMPLES, Lead, lead
 from kt_core.insights.marks import weighted_scores
 from kt_core.insights.responses import ResponseTable
@@ -113,7 +113,9 @@ def _misses(
     tracers: dict[Method, Tracer], earlier: pd.DataFrame, sat: pd.DataFrame
 ) -> pd.DataFrame:
     """By occasion and student: how far each tracer's forecast was from their total."""
-    errors = {name.value: foreseen(t, earlier, sat) - sat["score"] for name, t in tracers.items()}
+    errors = {
+        name.value: paper_scores(t, earlier, sat) - sat["score"] for name, t in tracers.items()
+    }
     rows, by = sat.assign(**errors), ["occasion", "student"]
     return pd.DataFrame({name: weighted_scores(rows, by, name).abs() for name in tracers})
 

@@ -8,11 +8,12 @@ import pandas as pd
 from scipy.special import logit, ndtr, ndtri
 
 from kt_core.data.answers import OVERALL
+from kt_core.insights.marks import CELL
 
 ENOUGH_FOR_WEAK, ENOUGH_FOR_SECURE = 2.75, 3.75
 """About three and four questions' worth of the student's own work, whatever the class did."""
 OVERWHELMING = 0.75
-"""A long run of marks this far from the standard toward full or none decides the verdict."""
+"""A long run decides the verdict if it is this share of the way from the standard to 0 or 1."""
 STALE_DAYS = 28
 SPANS = ("recent", "wider", "latest")
 """The ways of counting recent marks that a verdict answers to."""
@@ -64,7 +65,7 @@ class MasteryCriteria:
             raise ValueError("The confidence must lie between 0.5 and 1, such as 0.8 for 80%.")
 
     @property
-    def class_line(self) -> float:
+    def class_cutoff(self) -> float:
         """A class whose mean mastery is below this finds the concept hard."""
         return self.standard - 0.05
 
@@ -122,20 +123,24 @@ def meets(cells: pd.DataFrame | pd.Series, span: str, standard: float) -> pd.Ser
     return (available > 0) & (gained >= (standard - ROUNDING) * available)
 
 
+def recent_share(cells: pd.DataFrame) -> pd.Series:
+    """The share of each cell's recent marks that was gained. NaN where there are none."""
+    return cells["recent_gained"] / cells["recent_available"]
+
+
 def looks_weak(judged: pd.DataFrame) -> pd.Series:
-    """The cells that only a want of marks keeps from being weak, unless the teacher has spoken."""
+    """The cells that would be weak with more marks, and have no verdict from the teacher."""
     return (judged["ground"] == Ground.LOOKS_WEAK) & ~judged["overridden"]
 
 
 def overruled(judged: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
-    """`judge`'s table with the teacher's last word. The estimates and `model_verdict` stay.
+    """`judge`'s table with the teacher's own verdicts. The estimates and `model_verdict` stay.
 
     `notes` has student, concept, text, and a verdict that is empty where the model's stands.
     """
     if notes.empty:
         return judged
-    cell = ["student", "concept"]
-    own = judged[cell].merge(notes, "left", cell)[["verdict", "text"]].fillna("")
+    own = judged[CELL].merge(notes, "left", CELL)[["verdict", "text"]].fillna("")
     own = own.set_axis(judged.index)
     overridden = own["verdict"] != ""
     verdict = judged["verdict"].mask(overridden, own["verdict"])
@@ -160,9 +165,9 @@ def class_summary(judged: pd.DataFrame) -> pd.DataFrame:
 def _decisive_runs(
     standing: pd.DataFrame, criteria: MasteryCriteria
 ) -> tuple[pd.Series, pd.Series]:
-    """Where the latest sittings are so low, and so high, that the estimate has no say.
+    """The cells whose latest sittings make them weak whatever the estimate, and those made secure.
 
-    Marks have to be `OVERWHELMING`. Levels have only to lie on one side three times running.
+    Marks have to be `OVERWHELMING`. Levels need only be on one side of the standard three times.
     """
     if criteria.in_levels:
         line = criteria.standard - ROUNDING
@@ -179,7 +184,10 @@ def _decisive_runs(
 
 
 def _chance(mastery: pd.Series, low: pd.Series, criteria: MasteryCriteria) -> pd.Series:
-    """Reads the interval as Gaussian in log-odds. With none, the estimate is taken at its word."""
+    """The chance that mastery meets the standard, taking its interval as Gaussian in log-odds.
+
+    For a model with no interval, it is 1 if the estimate meets the standard and otherwise 0.
+    """
     spread = (logit(mastery) - logit(low)) / ndtri(0.975)
     chance = ndtr((logit(mastery) - logit(criteria.standard)) / spread)
     return chance.fillna((mastery >= criteria.standard).astype(float))

@@ -154,7 +154,11 @@ class HeldOut(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """A winner's own figure is flattered, so the last two choose afresh within each fold."""
+    """The methods' held-out results, and the method chosen.
+
+    The winner's own result is optimistic, since it was chosen for it. So `best_model` and
+    `best_method` give the result of choosing again within each fold.
+    """
 
     best: Method
     """By Brier score."""

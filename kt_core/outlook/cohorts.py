@@ -5,7 +5,6 @@ from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
-from pandas.api.typing import DataFrameGroupBy
 
 from kt_core.data.answers import OVERALL, split_concepts, topic_of_concepts
 from kt_core.data.kinds import is_practice
@@ -84,17 +83,15 @@ def cohorts(course: pd.DataFrame, own: pd.DataFrame, final: str) -> Cohorts:
 
     # The two tables number their students separately, so the ids may clash.
     everyone = [own.assign(student="current " + own["student"]), *earlier.values()]
-    tracer, topic_of = (
-        make_tracer().fit(pd.concat(everyone)),
-        topic_of_concepts(course) | topic_of_concepts(own),
-    )
-    weights, met = (
-        _marks_by_concept(on_final),
-        _marks_by_concept(own).drop(OVERALL, errors="ignore"),
-    )
-    largest = (
-        met.groupby(lambda concept: topic_of.get(concept, concept)).sum().nlargest(MOST_TOPICS)
-    )
+    tracer = make_tracer().fit(pd.concat(everyone))
+    topic_of = topic_of_concepts(course) | topic_of_concepts(own)
+    weights = _marks_by_concept(on_final)
+    met = _marks_by_concept(own).drop(OVERALL, errors="ignore")
+
+    def heading(concept: str) -> str:
+        return topic_of.get(concept, concept)
+
+    largest = met.groupby(heading).sum().nlargest(MOST_TOPICS)
     topics = largest.index.tolist() if len(largest) > 1 else []
 
     def mastery_of(rows: pd.DataFrame) -> pd.DataFrame:
@@ -103,15 +100,10 @@ def cohorts(course: pd.DataFrame, own: pd.DataFrame, final: str) -> Cohorts:
         unmet = weights.index.union(met.index).difference(table.columns)
         return table.join(pd.DataFrame(dict.fromkeys(unmet, table[OVERALL]), table.index))
 
-    def by_topic(table: pd.DataFrame) -> DataFrameGroupBy:
-        return table.T.groupby(lambda concept: topic_of.get(concept, concept))
-
     def features_of(rows: pd.DataFrame, mastery: pd.DataFrame) -> pd.DataFrame:
-        columns = [
-            _general(rows, mastery[weights.index] @ weights),
-            by_topic(mastery[met.index]).mean().T[topics],
-        ]
-        return pd.concat(columns, axis=1, ignore_index=True)
+        general = _general(rows, mastery[weights.index] @ weights)
+        by_topic = mastery[met.index].T.groupby(heading).mean().T[topics]
+        return pd.concat([general, by_topic], axis=1, ignore_index=True)
 
     finished = pd.concat(features_of(rows, mastery_of(rows)) for rows in earlier.values())
     outcomes = {"class": homes, "final": weighted_scores(on_final, "student")}
@@ -124,7 +116,7 @@ def cohorts(course: pd.DataFrame, own: pd.DataFrame, final: str) -> Cohorts:
         finished,
         pd.DataFrame(outcomes, finished.index),
         features_of(own, now),
-        by_topic((1 - now[at_stake.index]) * at_stake).sum().T,
+        ((1 - now[at_stake.index]) * at_stake).T.groupby(heading).sum().T,
     )
 
 

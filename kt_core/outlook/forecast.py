@@ -8,7 +8,7 @@ import pandas as pd
 
 from kt_core.data.arrays import Floats
 from kt_core.data.memo import memoized, memoized_property
-from kt_core.explain.attribution import lime_line, shap_line
+from kt_core.explain.attribution import lime_attribution, shap_attribution
 from kt_core.insights.margins import RESAMPLES, Lead, lead
 from kt_core.outlook.classifiers import Bands, Classifier, Rule, Selection, fitted, select
 from kt_core.outlook.cohorts import Cohorts, Feature
@@ -86,7 +86,7 @@ class Outlook:
         band = int(self.students["in_balance"][student])
         own, typical = self.cohorts.current.loc[student], self.cohorts.finished.mean()
         game = _FeatureGame(self.cohorts.features, own.to_numpy(), typical.to_numpy(), self, band)
-        return Reasons(band, *shap_line(game), lime_line(game)[1])
+        return Reasons(band, *shap_attribution(game), lime_attribution(game)[1])
 
 
 class _FeatureGame(NamedTuple):
@@ -98,6 +98,6 @@ class _FeatureGame(NamedTuple):
     outlook: Outlook
     band: int
 
-    def __call__(self, settings: Floats) -> Floats:
-        features = np.where(settings > 0.5, self.own, self.typical)
+    def __call__(self, coalitions: Floats) -> Floats:
+        features = np.where(coalitions > 0.5, self.own, self.typical)
         return self.outlook.classifier.chances(features)[:, self.band :].sum(axis=1)

@@ -81,7 +81,7 @@ def weak_spots(
     found = []
     for part, shares in zip(parts, mastery_grid(course, standing, parts).shares, strict=True):
         met, below = np.isfinite(shares[:-1]).sum(), (shares[:-1] < criteria.standard).sum()
-        if shares[-1] < criteria.class_line and 2 * below > len(course.classes):
+        if shares[-1] < criteria.class_cutoff and 2 * below > len(course.classes):
             questions = len(course.questions[part])
             found.append(WeakSpot(part, float(shares[-1]), int(below), int(met), questions))
     return sorted(found, key=lambda spot: spot.mastery)

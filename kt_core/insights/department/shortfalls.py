@@ -132,12 +132,12 @@ def _families(course: CourseMarks) -> list[list[tuple[_Span, _Tests]]]:
     if not shared.any():
         return [[], []]
     course = course.keeping(csr_array(course.sat * shared))
-    typical = csr_array(course.available * expit(_easiness(course)))
+    middling = csr_array(course.available * expit(_easiness(course)))
     concepts = [course.questions[part] for part in course.parts(Depth.CONCEPT)]
     order = pd.unique(np.concatenate([*concepts, course.questions[WHOLE]]))
     order = order[shared[order]]
     return [
-        [(span, tests) for span in spans if (tests := _test(course, typical, order, span))]
+        [(span, tests) for span in spans if (tests := _test(course, middling, order, span))]
         for spans in (_broad_spans(course), _concept_spans(course))
     ]
 
@@ -196,12 +196,12 @@ def _easiness(course: CourseMarks) -> Floats:
     return easiness
 
 
-def _test(course: CourseMarks, typical: csr_array, order: Ints, span: _Span) -> _Tests | None:
-    """`typical` holds a middling student's marks, and `order` the questions in teaching order."""
+def _test(course: CourseMarks, middling: csr_array, order: Ints, span: _Span) -> _Tests | None:
+    """`middling` holds the marks of a student of ability 0. `order` is the teaching order."""
     others = order[~np.isin(order, span.related)]
     if len(others) < FEWEST_OTHER_QUESTIONS:
         return None
-    chosen = np.zeros((typical.shape[1], 4))
+    chosen = np.zeros((middling.shape[1], 4))
     for column, questions in enumerate((span.questions, others, *np.array_split(others, 2))):
         chosen[questions, column] = 1
     available = course.available @ chosen
@@ -214,7 +214,7 @@ def _test(course: CourseMarks, typical: csr_array, order: Ints, span: _Span) -> 
     available, home = available[present], course.home[present]
     score, usual = (
         (marks @ chosen)[present] / np.where(available > 0, available, np.nan)
-        for marks in (course.gained, typical)
+        for marks in (course.gained, middling)
     )
     level, *halves = (_log_odds(score) - _log_odds(usual))[:, 1:].T
     reliability = _reliability(level, halves[0], halves[1], home)
