@@ -73,8 +73,15 @@ def numbered(names: pd.Series) -> pd.Series:
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
-    """`name`, with a number if it is taken."""
-    return numbered(pd.Series([*taken, name], dtype="str")).iloc[-1]
+    """`name`, with the first free number if it is taken.
+
+    >>> unused_name("7B", ["7A"]), unused_name("7B", ["7B", "7B (2)"])
+    ('7B', '7B (3)')
+    """
+    taken, found, number = set(taken), name, 1
+    while found in taken:
+        found = f"{name} ({(number := number + 1)})"
+    return found
 
 
 def one_spelling(texts: pd.Series) -> pd.Series:

@@ -174,13 +174,14 @@ def _in_classes(
 ) -> Gradebook:
     """With a `class_id` and a `response` for each mark."""
     marks = gradebook.marks
-    names = marks["class"] if "class" in marks else pd.Series("", marks.index)
-    home = records.class_id if class_ids is None else names.map(class_ids).astype("int64")
-    marks = marks.assign(class_id=home, response=marks.get("response", ""))
-    if records.classes["archived"][marks["class_id"].unique()].any():
+    part, names = marks.get("class", pd.Series("", marks.index)).factorize()
+    ids = [records.class_id if class_ids is None else class_ids[name] for name in names]
+    if records.classes["archived"][ids].any():
         raise ValueError("An archived class takes no more marks. Choose another class.")
+    marks = marks.assign(class_id=np.array(ids, np.int64)[part], response=marks.get("response", ""))
     # The reader has told apart two children with one id by their classes. Here they have ids.
-    last = names.groupby(marks["person"]).last().reindex(gradebook.people.index, fill_value="")
+    last = pd.Series(part).groupby(marks["person"].to_numpy()).last().map(dict(enumerate(names)))
+    last = last.reindex(gradebook.people.index, fill_value="")
     pairs = zip(gradebook.people["student"], last, strict=True)
     keys = pd.array([key.removesuffix(f" ({name})") for key, name in pairs], "str")
     return replace(gradebook, marks=marks, people=gradebook.people.assign(student=keys))
@@ -191,14 +192,23 @@ def _digests(gradebook: Gradebook) -> list[tuple[int, str]]:
 
     The second still holds when a student has moved, and so the marks are shared out differently.
     """
-    marks = gradebook.marks[gradebook.marks["score"].notna()]
-    answers = gradebook.answers[["student", "item", "score", "time"]]
-    rows = pd.util.hash_pandas_object(answers.assign(serial=marks["serial"].array), index=False)
+    marks = gradebook.marks
+    # Text is hashed as categories, which gives the same hashes sooner.
+    hashed = {
+        name: pd.Categorical(table[name])[table.index.get_indexer(marks[key])]
+        for name, table, key in (
+            ("student", gradebook.people, "person"),
+            ("item", gradebook.questions, "question"),
+        )
+    }
+    hashed |= {name: marks[name].array for name in ("score", "time", "serial")}
+    marked = marks["score"].notna().to_numpy()
+    rows = pd.util.hash_pandas_object(pd.DataFrame(hashed), index=False)[marked]
 
     def digest(rows: pd.Series) -> str:
-        return hashlib.sha256(rows.sort_values().to_numpy().tobytes()).hexdigest()
+        return hashlib.sha256(np.sort(rows).tobytes()).hexdigest()
 
-    own = {at: digest(part) for at, part in rows.groupby(marks["class_id"].to_numpy())}
+    own = {at: digest(part) for at, part in rows.groupby(marks["class_id"].to_numpy()[marked])}
     whole = dict.fromkeys(own, digest(rows)) if len(own) > 1 else {}
     return [*own.items(), *whole.items()]
 

@@ -19,11 +19,16 @@ def row_codes(columns: Columns) -> Ints:
     >>> row_codes([np.array([7, 7, 5, 7]), np.array([np.nan, 1, 1, np.nan])]).tolist()
     [0, 1, 2, 0]
     """
-    codes = np.zeros(len(columns[0]), np.int64)
+    keys, size = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        own, values = pd.factorize(column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(values) + own)[0] if codes.any() else own
-    return codes
+        # Ids and codes can stand for themselves.
+        is_count = column.dtype.kind == "i" and column.min(initial=0) >= 0
+        digits = column if is_count else pd.factorize(column, use_na_sentinel=False)[0]
+        base = int(digits.max(initial=0)) + 1
+        if size * base > np.iinfo(np.int64).max:
+            keys, size = pd.factorize(keys)[0], len(keys)
+        keys, size = keys * base + digits, size * base
+    return pd.factorize(keys)[0]
 
 
 def shared_codes(left: Columns, right: Columns) -> tuple[Ints, Ints]:

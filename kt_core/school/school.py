@@ -22,6 +22,7 @@ from kt_core.school.store import (
     rows,
     saving,
 )
+from kt_core.school.store.rows import Draft
 from kt_core.school.tables import SCHEMA, Records, typed
 
 Edit = Callable[[Records], Records]
@@ -39,6 +40,25 @@ class School(Preferences, Administration):
         user: Whose classes these are. On a teacher's own computer there is only `OWNER`. On a
             server, a user's classes are those that they teach and all of the courses they lead.
         folder: Where the store lies. By default, `MASTERYMAP_DATA_DIR` or the user's data folder.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from kt_core import read_gradebook
+    >>> from kt_core.school.uploading import Saved, Upload
+    >>> folder = TemporaryDirectory()
+    >>> school = School(folder=Path(folder.name))
+    >>> file = read_gradebook(b"Name,Quiz /5\\nAda Quill,4\\nBram Voss,2")
+    >>> upload = Upload(Saved(school))
+    >>> upload, _ = upload.add(upload.place(file, "9A.csv"))
+    >>> (class_id,) = upload.save(school)
+    >>> school.change(class_id, "correction", lambda now: edits.correct_mark(now, 1, score=1.0))
+    True
+    >>> school.records(class_id).answers()["score"].tolist()
+    [1.0, 0.4]
+    >>> school.undo(class_id, school.last_change(class_id))
+    >>> school.records(class_id).answers()["score"].tolist()
+    [0.8, 0.4]
+    >>> folder.cleanup()
     """
 
     # Reading
@@ -101,7 +121,7 @@ class School(Preferences, Administration):
         the way in for files, so what colleagues' classes rely on is kept, without a refusal.
         """
         with self._writing() as db:
-            pairs, opened, free = {}, {}, rows.first_free(db)
+            drafts, opened, free = {}, {}, rows.first_free(db)
             for target, edit in changes.items():
                 if isinstance(target, NewCourse):
                     course, old = saving.new_course(db, target)
@@ -111,10 +131,10 @@ class School(Preferences, Administration):
                 new = edit(old := replace(old, first_free=free))
                 if new.classes.empty:
                     raise ValueError("A course needs a class.")
-                new = reach.checked(db, self.user, course, old, new, yielding=True)
-                pairs[course], opened[target] = (old, new), new.opened
+                draft = reach.checked(db, self.user, course, Draft(old, new), yielding=True)
+                drafts[course], opened[target], new = draft, new.opened, draft.new
                 free = {name: new.next_ids(name, 1)[0] for name in SCHEMA}
-            saving.save(db, self.user, description, pairs)
+            saving.save(db, self.user, description, drafts)
             return opened
 
     def undo(self, class_id: int, change: Change) -> None:
@@ -132,16 +152,16 @@ class School(Preferences, Administration):
         with self._writing() as db:
             course = self._class(db, class_id).course
             old = rows.load(db, course, tables=SCHEMA.keys() - {"marks"})
-            new = classes.move(old, person, class_id, target, day)
-            saving.save(db, self.user, "move of a student", {course: (old, new)}, Action.MOVED)
+            draft = Draft(old, classes.move(old, person, class_id, target, day))
+            saving.save(db, self.user, "move of a student", {course: draft}, Action.MOVED)
 
     def rename_concepts(self, course: int, old: Collection[str], new: str) -> bool:
         """Renames or merges concepts in every class of a course. Returns whether any changed."""
         with self._writing() as db:
             access.check_whole_course(db, self.user, course)
             before = rows.load(db, course, tables=SCHEMA.keys() - {"marks"})
-            after = edits.rename_concepts(before, old, new)
-            return saving.save(db, self.user, "renaming of concepts", {course: (before, after)})
+            draft = Draft(before, edits.rename_concepts(before, old, new))
+            return saving.save(db, self.user, "renaming of concepts", {course: draft})
 
     def rename_course(self, course: int, name: str) -> None:
         with self._writing() as db:
@@ -158,12 +178,12 @@ class School(Preferences, Administration):
                 raise ValueError("Choose another course. Real and simulated classes stay apart.")
             target, source = rows.load(db, course), rows.load(db, other)
             access.check(db, self.user, source.opened)
-            both = joining.joined(target, source, same)
-            pairs = {
-                other: (source, Records(typed("classes"), opened=())),
-                course: (target, reach.checked(db, self.user, course, target, both, yielding=True)),
+            both = Draft(target, joining.joined(target, source, same))
+            drafts = {
+                other: Draft(source, Records(typed("classes"), opened=())),
+                course: reach.checked(db, self.user, course, both, yielding=True),
             }
-            saving.save(db, self.user, "joining of courses", pairs)
+            saving.save(db, self.user, "joining of courses", drafts)
 
     # Erasing, and backups
 
@@ -242,6 +262,6 @@ class School(Preferences, Administration):
     def _edit(
         self, db: sqlite3.Connection, course: int, opened: list[int], description: str, edit: Edit
     ) -> bool:
-        new = edit(old := rows.load(db, course, opened))
-        new = reach.checked(db, self.user, course, old, new)
-        return saving.save(db, self.user, description, {course: (old, new)})
+        old = rows.load(db, course, opened)
+        draft = reach.checked(db, self.user, course, Draft(old, edit(old)))
+        return saving.save(db, self.user, description, {course: draft})

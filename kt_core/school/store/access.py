@@ -26,6 +26,10 @@ def check_user(db: sqlite3.Connection, user: int) -> None:
 
 def classes(db: sqlite3.Connection, user: int) -> list[ClassInfo]:
     """The user's classes: the most recently opened first, and archived ones last."""
+    return _classes(db, user)
+
+
+def _classes(db: sqlite3.Connection, user: int, condition: str = "") -> list[ClassInfo]:
     found = db.execute(
         f"""SELECT classes.id, classes.name, simulated, standard, confidence, model, year, archived,
                   course, courses.name, version, marks_version,
@@ -35,6 +39,7 @@ def classes(db: sqlite3.Connection, user: int) -> list[ClassInfo]:
            JOIN class_settings ON class_settings.id = classes.id
            JOIN courses ON courses.id = course
            LEFT JOIN visits ON visits.user = :user AND visits.class_id = classes.id
+           {condition}
            ORDER BY archived, coalesce(turn, 0) DESC, classes.id DESC""",
         {"user": user},
     )
@@ -53,9 +58,8 @@ def classes(db: sqlite3.Connection, user: int) -> list[ClassInfo]:
 
 def own_class(db: sqlite3.Connection, user: int, class_id: int) -> ClassInfo:
     """Raises AccessDenied unless the class is one of the user's."""
-    for info in classes(db, user):
-        if info.id == class_id:
-            return info
+    if found := _classes(db, user, f"WHERE reached.class_id = {class_id:d}"):
+        return found[0]
     raise AccessDenied
 
 

@@ -79,7 +79,8 @@ def _add(db: sqlite3.Connection, user: int, backup: Backup) -> int:
         suffix = unused_name(name.casefold(), taken).removeprefix(name.casefold())
         classes.loc[class_id, "name"] = name + suffix
         taken.add(name.casefold() + suffix)
-    saving.save(db, user, "", {course: (empty, replace(records, classes=classes))}, Action.RESTORED)
+    draft = rows.Draft(empty, replace(records, classes=classes))
+    saving.save(db, user, "", {course: draft}, Action.RESTORED)
     history.forget(db, [course])
     for info in backup.classes:
         db.execute(

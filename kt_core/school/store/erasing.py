@@ -82,7 +82,7 @@ def erase_student(
     db: sqlite3.Connection, user: int, info: ClassInfo, ids: set[int], texts: Collection[str] | None
 ) -> None:
     """Raises AccessDenied if a colleague has the student now, or was the last to have them."""
-    courses, edits, class_ids = people.courses_with(db, ids), {}, set[int]()
+    courses, drafts, class_ids = people.courses_with(db, ids), {}, set[int]()
     erased = known = people.erased(db, user)
     own_hashes: set[str] = set()
     for course in courses:
@@ -98,11 +98,11 @@ def erase_student(
         own_hashes.update(*(known.hashes_of(aliases[person]) for person in _among(old, ids)))
         class_ids.update(spells["class_id"])
         new, erased = erase(old, _among(old, ids), erased, texts)
-        edits[course] = (old, new)
+        drafts[course] = rows.Draft(old, new)
         _forget_in_preferences(db, old, _among(old, ids))
     if not info.simulated:
         people.remember(db, user, own_hashes | (erased.hashes - known.hashes), class_ids)
-    saving.save(db, user, "", edits, None)
+    saving.save(db, user, "", drafts, None)
     audit.record(db, user, Action.ERASED, class_ids, f"student {', '.join(map(str, sorted(ids)))}")
     history.forget(db, courses)
 
@@ -111,7 +111,7 @@ def delete_class(db: sqlite3.Connection, user: int, info: ClassInfo) -> None:
     old = rows.load(db, info.course)
     new = without_class(old, info.id)
     gone = naming.known_as(old, old.students.index.difference(new.students.index))
-    saving.save(db, user, "", {info.course: (old, _without_work_of(new, gone))}, None)
+    saving.save(db, user, "", {info.course: rows.Draft(old, _without_work_of(new, gone))}, None)
     audit.record(db, user, Action.DELETED, [info.id])
     history.forget(db, [info.course])
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 import pandas as pd
 
 from kt_core.school.errors import AccessDenied
-from kt_core.school.store import access, rows
-from kt_core.school.store.rows import AMONG, Difference, listed
-from kt_core.school.tables import Records, typed
+from kt_core.school.store import access
+from kt_core.school.store.rows import AMONG, Draft, listed
+from kt_core.school.tables import Records
 
 GUARDED = ["assessment", "label", "variant", "concepts", "points", "text", "answer", "link"]
 """What a question says, once it is filled in."""
@@ -23,36 +23,30 @@ MOVED_ON = (
 
 
 def checked(
-    db: sqlite3.Connection,
-    user: int,
-    course: int,
-    old: Records,
-    new: Records,
-    *,
-    yielding: bool = False,
-) -> Records:
-    """The records to save. Raises AccessDenied if the edit from `old` to `new` goes too far.
+    db: sqlite3.Connection, user: int, course: int, draft: Draft, *, yielding: bool = False
+) -> Draft:
+    """What is to be saved. Raises AccessDenied if the draft goes too far.
 
     With `yielding`, as for a file, what colleagues rely on is kept and the rest is saved.
     """
-    changes = rows.differences(old, new)
-    _check_classes(old, new, changes)
+    _check_classes(draft)
     if not (theirs := access.colleagues_classes(db, user, course)):
-        return new
-    _check_names(old, changes, theirs)
-    _check_rolls(old, changes, theirs)
-    kept = _with_their_students(old, new, changes, theirs)
-    if kept is not new and not yielding:
+        return draft
+    _check_names(draft, theirs)
+    _check_rolls(draft, theirs)
+    kept = _with_their_students(draft, theirs)
+    if kept is not draft.new and not yielding:
         raise AccessDenied(MOVED_ON)
-    shared = _with_shared(db, course, old, kept, changes, theirs)
+    shared = _with_shared(db, course, draft, kept, theirs)
     if shared is not kept and not yielding:
         raise AccessDenied(access.LEAD_ONLY)
-    return shared
+    return draft.revised(shared)
 
 
-def _check_classes(old: Records, new: Records, changes: dict[str, Difference]) -> None:
+def _check_classes(draft: Draft) -> None:
+    old, new = draft.old, draft.new
     allowed = {*old.opened, *new.classes.index.difference(old.classes.index)}
-    for name, (ended, begun) in changes.items():
+    for name, (ended, begun) in draft.changes.items():
         if name == "classes":
             touched = {*ended.index, *begun.index}
         elif "class_id" in begun:
@@ -67,10 +61,10 @@ def _check_classes(old: Records, new: Records, changes: dict[str, Difference]) -
             raise AccessDenied(access.NOT_YOURS)
 
 
-def _check_names(old: Records, changes: dict[str, Difference], theirs: list[int]) -> None:
+def _check_names(draft: Draft, theirs: list[int]) -> None:
     """A department's workbook must not give a teacher a second copy of a colleague's class."""
-    taken = set(old.classes["name"][theirs].str.casefold())
-    ended, begun = _difference(changes, "classes")
+    taken = set(draft.old.classes["name"][theirs].str.casefold())
+    ended, begun = draft.difference("classes")
     renamed = begun["name"] != ended["name"].reindex(begun.index)
     for name in begun["name"][renamed & ~begun["archived"]]:
         if name.casefold() in taken:
@@ -80,40 +74,39 @@ def _check_names(old: Records, changes: dict[str, Difference], theirs: list[int]
             )
 
 
-def _check_rolls(old: Records, changes: dict[str, Difference], theirs: list[int]) -> None:
+def _check_rolls(draft: Draft, theirs: list[int]) -> None:
     """A colleague's roll and dates are theirs, and so is the work of a student who is on it.
 
     Enrolling such a student would bring that work along.
     """
-    pupils = _pupils(old.enrolments, theirs)
-    ended, begun = _difference(changes, "enrolments")
+    pupils = _pupils(draft.old.enrolments, theirs)
+    ended, begun = draft.difference("enrolments")
     if len(_pupils(ended, theirs)) or len(_pupils(begun, theirs)):
         raise AccessDenied(access.NOT_YOURS)
-    if begun["person"][~begun["ended"]].isin(pupils.difference(old.on_roll)).any():
+    if begun["person"][~begun["ended"]].isin(pupils.difference(draft.old.on_roll)).any():
         raise AccessDenied(MOVED_ON)
     for name in ("marks", "absences"):
-        work = _difference(changes, name).ended
+        work = draft.difference(name).ended
         if (work["class_id"].isin(theirs) & work["person"].isin(pupils)).any():
             raise AccessDenied(access.NOT_YOURS)
     before, after = (
         side[side["class_id"].isin(theirs)].drop(columns="title")
-        for side in _difference(changes, "sittings")
+        for side in draft.difference("sittings")
     )
     if len(before) and not before.equals(after):
         raise AccessDenied(access.LEAD_ONLY)
 
 
-def _with_their_students(
-    old: Records, new: Records, changes: dict[str, Difference], theirs: list[int]
-) -> Records:
+def _with_their_students(draft: Draft, theirs: list[int]) -> Records:
     """With the names, ids and labels of those who have moved on to a colleague as they were."""
+    old, new = draft.old, draft.new
     moved = _pupils(old.enrolments, theirs).difference(old.on_roll)
 
     def about_them(table: pd.DataFrame) -> pd.Series:
         return table.get("person", table.index.to_series()).isin(moved)
 
     for name in ("students", "aliases", "labels"):
-        if any(about_them(side).any() for side in _difference(changes, name)):
+        if any(about_them(side).any() for side in draft.difference(name)):
             before, after = getattr(old, name), getattr(new, name)
             stay = before[about_them(before)]
             rest = after[~about_them(after) & ~after.index.isin(stay.index)]
@@ -122,22 +115,18 @@ def _with_their_students(
 
 
 def _with_shared(
-    db: sqlite3.Connection,
-    course: int,
-    old: Records,
-    new: Records,
-    changes: dict[str, Difference],
-    theirs: list[int],
+    db: sqlite3.Connection, course: int, draft: Draft, new: Records, theirs: list[int]
 ) -> Records:
-    """With the scale, the curriculum and the questions that colleagues have set as they were."""
+    """`new`, with the scale, the curriculum and colleagues' questions as the draft found them."""
+    old, changes = draft.old, draft.changes
     if "levels" in changes:
         new = replace(new, levels=old.levels)
-    if len(_difference(changes, "renames").ended):
+    if len(draft.difference("renames").ended):
         new = replace(new, renames=old.renames)
     if "concepts" in changes and not _curriculum(old) <= _curriculum(new):
         new = replace(new, concepts=old.concepts)
 
-    before, after = _difference(changes, "questions")
+    before, after = draft.difference("questions")
     if (both := before.index.intersection(after.index)).empty:
         return new
     used = db.execute(
@@ -169,7 +158,3 @@ def _pupils(enrolments: pd.DataFrame, class_ids: list[int]) -> pd.Index:
     """The students whom these rows put in these classes now."""
     now = enrolments["class_id"].isin(class_ids) & ~enrolments["ended"]
     return pd.Index(enrolments["person"][now])
-
-
-def _difference(changes: dict[str, Difference], name: str) -> Difference:
-    return changes.get(name) or Difference(typed(name), typed(name))

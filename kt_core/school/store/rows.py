@@ -6,12 +6,13 @@ Saving writes only the rows that differ.
 import json
 import sqlite3
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from kt_core.data.memo import memoized_property
 from kt_core.school.tables import ID, SCHEMA, TEXT, TIME, Records, typed
 
 BATCH = 100_000
@@ -24,6 +25,28 @@ class Difference(NamedTuple):
 
     ended: pd.DataFrame
     begun: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A course's records as they are saved, and as an edit would leave them."""
+
+    old: Records
+    new: Records
+
+    @memoized_property
+    def changes(self) -> dict[str, Difference]:
+        """By table, leaving out those that are the same."""
+        found = {n: _difference(getattr(self.old, n), getattr(self.new, n)) for n in SCHEMA}
+        return {name: difference for name, difference in found.items() if difference}
+
+    def difference(self, name: str) -> Difference:
+        """In one table, whether or not there is any."""
+        return self.changes.get(name) or Difference(typed(name), typed(name))
+
+    def revised(self, new: Records) -> "Draft":
+        """With other records to save. If they are the same, `changes` is not worked out again."""
+        return self if new is self.new else Draft(self.old, new)
 
 
 def listed(values: Iterable[int | str]) -> str:
@@ -55,19 +78,19 @@ def load(
     return records if class_ids is None else records.of_classes(class_ids)
 
 
-def differences(old: Records, new: Records) -> dict[str, Difference]:
-    """By table, leaving out those that are the same."""
-    found = {}
-    for name in SCHEMA:
-        before, after = getattr(old, name), getattr(new, name)
-        if before is after or (before.empty and after.empty):
-            continue
-        shared = before.index.intersection(after.index)
-        one, other = before.loc[shared], after.loc[shared, before.columns]
-        same = shared[((one == other) | (one.isna() & other.isna())).all(axis=1)]
-        if len(same) < max(len(before), len(after)):
-            found[name] = Difference(before.drop(same), after.drop(same))
-    return found
+def _difference(before: pd.DataFrame, after: pd.DataFrame) -> Difference | None:
+    if before is after or not (len(before) or len(after)):
+        return None
+    at = before.index.get_indexer(after.index)
+    shared = np.flatnonzero(at >= 0)
+    for name in before if len(shared) else ():
+        one, other = before[name].array.take(at[shared]), after[name].array.take(shared)
+        shared = shared[np.asarray(one == other) | (one.isna() & other.isna())]
+    if len(shared) == len(before) == len(after):
+        return None
+    ended, begun = np.ones(len(before), bool), np.ones(len(after), bool)
+    ended[at[shared]] = begun[shared] = False
+    return Difference(before[ended], after[begun])
 
 
 def write(

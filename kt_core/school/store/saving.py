@@ -9,7 +9,7 @@ from kt_core.school.edits import aliases_by_student, with_notes_joined
 from kt_core.school.info import Action, NewCourse
 from kt_core.school.joining import with_ids
 from kt_core.school.store import access, audit, history, people, rows
-from kt_core.school.store.rows import AMONG, Difference, listed
+from kt_core.school.store.rows import AMONG, Draft, listed
 from kt_core.school.tables import REFERENCES, SCHEMA, Records, typed
 
 
@@ -24,31 +24,33 @@ def save(
     db: sqlite3.Connection,
     user: int,
     description: str,
-    edits: Mapping[int, tuple[Records, Records]],
+    drafts: Mapping[int, Draft],
     action: Action | None = Action.CHANGED,
 ) -> bool:
-    """Saves each course's records, given as they were and as they are to be.
+    """Saves the draft of each course.
 
     Returns whether there was anything to save. Raises ValueError if the user would have two classes
     of one name. It is logged as `action`; with None, the caller logs it.
     """
-    changes, names_before = {}, _names(db, user)
-    for course, (old, new) in edits.items():
+    changed, names_before = {}, _names(db, user)
+    for course, draft in drafts.items():
+        old, new = draft.old, draft.new
         added = new.classes.index.difference(old.classes.index).tolist()
         access.add_classes(db, user, course, added)
-        new = _with_notes_carried(db, old, _with_known_students(db, user, course, old, new))
-        found = rows.differences(old, new)
+        new = _with_known_students(db, user, course, old, new)
+        draft = draft.revised(_with_notes_carried(db, old, new))
         # Having seen a file that brought nothing is no change to undo.
-        if found.keys() - {"uploads"}:
-            changes[course] = found
-    if not changes:
+        if draft.changes.keys() - {"uploads"}:
+            changed[course] = draft
+    if not changed:
         return False
-    history.record(db, user, description, changes)
-    for course, found in changes.items():
-        _check_references(db, course, found)
+    history.record(db, user, description, {course: own.changes for course, own in changed.items()})
+    for course, draft in changed.items():
+        _check_references(db, course, draft)
         if action:
-            touched = history.classes_touched(found) - {history.SHARED}
-            audit.record(db, user, action, touched or edits[course][0].opened, audit.counted(found))
+            touched = history.classes_touched(draft.changes) - {history.SHARED}
+            detail = audit.counted(draft.changes)
+            audit.record(db, user, action, touched or draft.old.opened, detail)
     # Older formats told 7a from 7A, and a server can give a user two classes of one name.
     if any(number > max(names_before[name], 1) for name, number in _names(db, user).items()):
         raise ValueError("Give the class a name that no other class has.")
@@ -82,6 +84,8 @@ def _with_known_students(
 
 def _with_notes_carried(db: sqlite3.Connection, old: Records, new: Records) -> Records:
     """Notes follow a student who moves, unless that would show them to another teacher."""
+    if old.notes.empty:
+        return new
     arrivals = new.enrolments[~new.enrolments.index.isin(old.enrolments.index)]
     arrivals = arrivals[~arrivals["ended"] & arrivals["person"].isin(old.notes["person"])]
     if arrivals.empty:
@@ -97,10 +101,10 @@ def _with_notes_carried(db: sqlite3.Connection, old: Records, new: Records) -> R
     return with_notes_joined(replace(new, notes=notes))
 
 
-def _check_references(db: sqlite3.Connection, course: int, changes: dict[str, Difference]) -> None:
+def _check_references(db: sqlite3.Connection, course: int, draft: Draft) -> None:
     """What an edit removes may be in use in a class that it could not see."""
     for column, table in REFERENCES.items():
-        ended, begun = changes.get(table, Difference(typed(table), typed(table)))
+        ended, begun = draft.difference(table)
         if (gone := ended.index.difference(begun.index)).empty:
             continue
         for name in (name for name, columns in SCHEMA.items() if column in columns):
