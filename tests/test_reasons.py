@@ -14,7 +14,7 @@ from kt_core.explain import changes
 from kt_core.explain.features import explain_features
 from kt_core.explain.game import CoalitionGame
 from kt_core.explain.trust import agreement, check_bars
-from kt_core.explain.whole_class import SHARED, class_reasons
+from kt_core.explain.whole_class import class_reasons
 from kt_core.insights.responses import ResponseTable
 from kt_core.insights.verdicts import MasteryCriteria, Verdict, judge
 from kt_core.simulation.students import simulate_class
@@ -27,7 +27,7 @@ def verdict(tracer, answers, student="s00"):
 
 
 @pytest.mark.parametrize("as_of", [None, "2026-10-20"])
-def test_a_board_from_the_classs_work_equals_one_from_the_table(demo, demo_tracer, as_of):
+def test_a_game_from_the_classs_responses_equals_one_from_the_table(demo, demo_tracer, as_of):
     quick = CoalitionGame.within(
         demo_tracer, ResponseTable.of(demo_tracer, demo, as_of), "D02", "Ratio"
     )
@@ -128,10 +128,10 @@ def test_the_class_view_names_the_quiz_that_the_weak_students_failed():
     answers.loc[failed, "score"] = 0.0
     tracer = make_tracer().fit(answers)
     found = class_reasons(tracer, ResponseTable.of(tracer, answers), "Fractions", weak, 0.7)
-    table, said = found.contributions, explanations.class_reasons(found)
+    table, said = explanations.class_table(found), explanations.class_reasons(found)
     assert table.columns[0] == "Fractions quiz 2"
     assert "class: Fractions quiz 2" in said[-1]
-    assert (table[SHARED] > 0).all()
+    assert (table[explanations.CLASS_LEVEL] > 0).all()
     mastery = tracer.mastery(answers).set_index("student")["mastery"][weak]
     assert table.sum(axis=1).tolist() == pytest.approx((mastery - 0.7).tolist())
 

@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from dashboard.wording.gaps import GAPS
 from dashboard.wording.verdicts import marks_so_far
 from kt_core.insights.cells import Cell
-from kt_core.insights.gaps import Gap
 from kt_core.insights.verdicts import Ground, Verdict
 from kt_core.school.scales import Scale
 from kt_core.wording import count
@@ -151,7 +151,7 @@ def estimate_hover(cell: Cell, scale: Scale) -> str:
             f"Mastery {scale.precisely(cell.mastery)}, {cell.model_verdict}",
         ]
         lines += [GROUNDS[cell.ground]] if cell.ground in GROUNDS else []
-        lines += [cell.gap.capitalize()] * (cell.gap not in (Gap.NONE, Gap.UNKNOWN))
+        lines += [GAPS[cell.gap]] if cell.gap in GAPS else []
         if pd.notna(cell.low):
             lines.append(
                 f"95% interval {scale.precisely(cell.low)} to {scale.precisely(cell.high)}"

@@ -81,7 +81,7 @@ def class_reasons(view: ClassView, subject: str) -> None:
         "to see their marks."
     )
     clicked = chart(
-        beeswarm(found.contributions, view.names, view.scale),
+        beeswarm(explanations.class_table(found), view.names, view.scale),
         "How far each piece of work moves each weak student's estimate.",
         key="beeswarm",
         on_select="rerun",

@@ -12,7 +12,6 @@ from dashboard.wording import explanations, verdicts
 from dashboard.wording.evidence import evidence
 from dashboard.wording.gaps import diagnosis
 from dashboard.wording.papers import hard_paper_note
-from kt_core.explain.features import largest
 from kt_core.insights.cells import Cell
 from kt_core.school.scales import Scale
 from kt_core.wording import count
@@ -98,7 +97,8 @@ def _own_terms(reasons: Reasons, name: str, scale: Scale) -> None:
         chart(steps, "The parts of the estimate.")
     if not (by_feature := reasons.by_feature):
         return
-    shown = largest(pd.DataFrame({method: why.shares for method, why in by_feature.items()}))
+    shares = pd.DataFrame({method: why.shares for method, why in by_feature.items()})
+    shown = explanations.largest_features(shares)
     left, right = st.columns(2, gap="large")
     with left:
         st.caption("**SHAP.** What each of the model’s features adds or takes away.")

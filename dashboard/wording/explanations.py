@@ -1,5 +1,7 @@
 """An explanation in plain sentences. They say what the marks show, never what caused them."""
 
+import pandas as pd
+
 from dashboard.wording.verdicts import marks
 from kt_core import wording
 from kt_core.data.answers import OVERALL
@@ -11,6 +13,9 @@ from kt_core.explain.whole_class import ClassReasons
 from kt_core.insights.verdicts import Verdict
 from kt_core.school.scales import PERCENTAGES, Scale
 from kt_core.wording import count, listing, percent
+
+CLASS_LEVEL = "The class’s own level"
+MOST_GROUPS, MOST_FEATURES = 11, 8
 
 
 def summary(story: Story, name: str, standard: float, scale: Scale = PERCENTAGES) -> str:
@@ -159,6 +164,26 @@ def class_reasons(found: ClassReasons, scale: Scale = PERCENTAGES) -> list[str]:
     if (sampled := len(found.contributions)) < found.students:
         said.append(f"This is a sample of {sampled} of the {found.students:,} students.")
     return said
+
+
+def class_table(found: ClassReasons) -> pd.DataFrame:
+    """Students × the reasons to show, the most harmful first. The class's level is one of them."""
+    table = found.contributions.assign(**{CLASS_LEVEL: found.shared})
+    table = table[table.sum().sort_values(kind="stable").index]
+    if found.contributions.shape[1] <= MOST_GROUPS:
+        return table
+    kept = [CLASS_LEVEL, *found.contributions.abs().sum().nlargest(MOST_GROUPS - 1).index]
+    rest = table.drop(columns=kept).sum(axis=1, min_count=1)
+    return table.loc[:, table.columns.isin(kept)].assign(**{"The rest together": rest})
+
+
+def largest_features(contributions: pd.DataFrame) -> pd.DataFrame:
+    """The features that count most in the first column, and then all the others together."""
+    order = contributions.iloc[:, 0].abs().sort_values(ascending=False, kind="stable").index
+    shown = contributions.loc[order[:MOST_FEATURES]]
+    if len(order) > MOST_FEATURES:
+        shown.loc["All other features"] = contributions.loc[order[MOST_FEATURES:]].sum()
+    return shown
 
 
 def _reason(reason: Reason, name: str, concept: str, scale: Scale) -> str:

@@ -10,6 +10,14 @@ from kt_core.school.scales import PERCENTAGES, Scale
 from kt_core.wording import count, listing
 
 MOST_CONCEPTS = 3
+GAPS = {
+    Gap.HERE: "A real gap",
+    Gap.STRENGTH: "A real strength",
+    Gap.EVERYWHERE: "Behind generally",
+    Gap.CLASS: "Hard for the class",
+    Gap.AHEAD: "Ahead generally",
+}
+"""`diagnosis` in a few words."""
 
 
 def diagnosis(cell: Cell, scale: Scale = PERCENTAGES) -> str:

@@ -75,12 +75,3 @@ def _lime(features: Features) -> tuple[float, Floats]:
     slopes = np.array([slope for _, slope in sorted(found.local_exp[1])])
     standardised = (row - explainer.scaler.mean_) / explainer.scaler.scale_
     return float(found.intercept[1]), slopes * standardised
-
-
-def largest(contributions: pd.DataFrame, most: int = 8) -> pd.DataFrame:
-    """The features that count most in the first column, and then all the others together."""
-    order = contributions.iloc[:, 0].abs().sort_values(ascending=False, kind="stable").index
-    shown = contributions.loc[order[:most]]
-    if len(order) > most:
-        shown.loc["All other features"] = contributions.loc[order[most:]].sum()
-    return shown

@@ -13,16 +13,16 @@ from kt_core.insights.sampling import evenly_spaced
 from kt_core.insights.topics import Topic, by_topic
 from kt_core.tracers.base import Progress, Tracer
 
-SHARED, THE_REST = "The class’s own level", "The rest together"
-"""Groups beside those of `group_answers`."""
-MOST_STUDENTS, MOST_GROUPS = 40, 11
+MOST_STUDENTS = 40
 
 
 class ClassReasons(NamedTuple):
     contributions: pd.DataFrame
-    """Students × groups, the most harmful first: SHAP values, or NaN for work not done.
+    """Students × groups of answers: SHAP values, or NaN for work not done."""
+    shared: pd.Series
+    """By student: a typical classmate's mastery after the same work, less the standard.
 
-    `SHARED` is from the standard to a typical classmate, so a row adds up to mastery − standard.
+    With the student's `contributions`, it adds up to their own mastery less the standard.
     """
     concept: str
     standard: float
@@ -53,29 +53,25 @@ def class_reasons(
     else:
         concept, members, tagged = subject, (), responses
     spaced = evenly_spaced(len(students), MOST_STUDENTS)
-    rows = {}
+    whys = {}
     for done, at in enumerate(spaced):
         progress(done / len(spaced))
         game = CoalitionGame.within(tracer, responses, students[at], concept, members)
-        why = explain_game(game, "shap")
-        rows[students[at]] = {**why.contributions, SHARED: why.base - standard}
-    table = pd.DataFrame.from_dict(rows, orient="index")
-    table = table[table.sum().sort_values(kind="stable").index]
-    if table.shape[1] > MOST_GROUPS + 1:
-        kept = table.abs().sum().drop(SHARED).nlargest(MOST_GROUPS - 1).index.union([SHARED])
-        rest = table.drop(columns=kept).sum(axis=1, min_count=1)
-        table = table.loc[:, table.columns.isin(kept)].assign(**{THE_REST: rest})
+        whys[students[at]] = explain_game(game, "shap")
+    table = pd.DataFrame([dict(why.contributions) for why in whys.values()], list(whys))
+    shared = pd.Series([why.base - standard for why in whys.values()], table.index)
     means = table.sum() / len(table)
     sittings = tagged.sittings[tagged.sittings["concept"] == concept]
     recent = marks_share(sittings).groupby(sittings["occasion"]).mean().tail(RECENT_OCCASIONS)
     return ClassReasons(
         contributions=table,
+        shared=shared,
         concept=concept,
         standard=standard,
         students=len(students),
-        gap=float(-means.sum()),
-        shared_gap=float(-means[SHARED]),
-        setting_apart=tuple(means.drop(SHARED).nsmallest(MOST_REASONS).items()),
+        gap=float(-means.sum() - shared.mean()),
+        shared_gap=float(-shared.mean()),
+        setting_apart=tuple(means.nsmallest(MOST_REASONS).items()),
         lowest_occasion=recent.idxmin(),
         lowest_score=float(recent.min()),
     )

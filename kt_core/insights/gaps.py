@@ -3,7 +3,7 @@
 Neither the estimate nor anyone's verdict enters it, so it is the same on every page.
 """
 
-from enum import StrEnum
+from enum import StrEnum, auto
 
 import numpy as np
 import pandas as pd
@@ -28,13 +28,19 @@ CLEAR_ADVANTAGE = 0.4
 
 
 class Gap(StrEnum):
-    HERE = "a real gap"
-    STRENGTH = "a real strength"
-    EVERYWHERE = "behind generally"
-    CLASS = "hard for the class"
-    AHEAD = "ahead generally"
-    UNKNOWN = "too few marks to compare"
-    NONE = ""
+    HERE = auto()
+    """A real gap: the marks are below what the student's other work suggests."""
+    STRENGTH = auto()
+    """They are above it."""
+    EVERYWHERE = auto()
+    """The student is behind classmates here, and in other work too."""
+    CLASS = auto()
+    """The marks are low, and so are the class's."""
+    AHEAD = auto()
+    """The student is ahead of classmates here, and in other work too."""
+    UNKNOWN = auto()
+    """There are too few marks to compare."""
+    NONE = auto()
 
 
 def diagnose(
