@@ -52,7 +52,7 @@ def quality(why: Explanation) -> dict[str, float]:
     """Fidelity as a share of variance, and the points that undoing one reason moves mastery."""
     outcomes, players = why.game.outcomes, len(why.contributions)
     weights = proximity(1 - all_coalitions(players).mean(axis=1))
-    moved = 100 * np.abs(why.game(1 - np.eye(players)) - why.estimate)
+    moved = 100 * np.abs(why.game.tabulated(1 - np.eye(players)) - why.estimate)
     return {
         "error": why.fidelity / np.cov(outcomes, aweights=weights, ddof=0),
         "undo top": moved[why.contributions.abs().argmax()],

@@ -25,8 +25,8 @@ def test_each_forecast_sees_the_earlier_rows_and_no_other(demo, demo_tracer):
     earlier, later = table.query("occasion < 'Quiz 7'"), table.query("occasion == 'Quiz 7'")
     tracer = make_tracer().fit(earlier)
     singly = [tracer.predict(pd.concat([earlier, later.loc[[row]]]))[-1] for row in later.index]
-    assert expected_scores(tracer, earlier, later) == pytest.approx(singly)
-    assert paper_scores(tracer, earlier, later) == pytest.approx(singly, abs=0.03)
+    assert expected_scores([tracer], earlier, later)[0] == pytest.approx(singly)
+    assert paper_scores([tracer], earlier, later)[0] == pytest.approx(singly, abs=0.03)
 
 
 class Gloomy(Average):

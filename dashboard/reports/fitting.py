@@ -61,8 +61,9 @@ def fitted(sections: list[Section]) -> list[Section]:
         room += heights[tallest].pop()
     for own in rows:
         for at, row in enumerate(own):
-            own[at] = _longest(row, _height(row) + max(room, 0))
-            room -= _height(own[at]) - _height(row)
+            if len(row.names) > row.shown:
+                own[at] = _longest(row, (height := _height(row)) + max(room, 0))
+                room -= _height(own[at]) - height
     return [
         replace(section, rows=own, left_out=len(section.rows) - len(own))
         for section, own in zip(sections, rows, strict=True)
@@ -93,7 +94,7 @@ def _height(row: Row) -> float:
     for width in [*widths, *map(_width, row.body.split())]:
         if used + width > WIDTH:
             lines, used = lines + 1 + int(width // WIDTH), INDENT
-        used += width % WIDTH + _width(" ")
+        used += width % WIDTH + _KNOWN[" "]
     return lines * LINE + ROW_GAP
 
 

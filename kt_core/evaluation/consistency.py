@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from kt_core.data.arrays import Flags
+from kt_core.data.arrays import Flags, Ints
 from kt_core.evaluation.metrics import RIGHT
 from kt_core.insights.marks import CELL
+from kt_core.insights.sampling import copies_of
 from kt_core.tracers.base import Tracer, without_overall
 
 SAMPLED_STEPS = 120
@@ -30,16 +31,16 @@ def waviness(tracer: Tracer, table: pd.DataFrame, tested: Flags, most: int) -> p
     """
     rows = np.random.default_rng(0).permutation(np.flatnonzero(tested))[:most]
     own = table.groupby("student").indices
-    records = [(mine := own[table["student"].iloc[row]])[mine <= row] for row in rows]
+    students = table["student"].iloc[rows]
+    records = [own[name][own[name] <= row] for name, row in zip(students, rows, strict=True)]
     fitting = np.cumsum([len(record) for record in records]) <= SAMPLED_ROWS
     records = records[: max(fitting.sum(), 1)]
+    # One more student has met every concept, so that all are in the result.
+    every_concept = np.flatnonzero(~table["concepts"].duplicated())
 
-    def mastery(records: list[np.ndarray]) -> pd.Series:
-        copies = table.iloc[np.concatenate(records)]
-        copies["student"] = np.repeat(np.arange(len(records)), [*map(len, records)]).astype(str)
-        # One more student has met every concept, so that all are in the result.
-        copies = pd.concat([copies, table.drop_duplicates("concepts").assign(student="")])
-        cells = without_overall(tracer.standing(copies)).query("student != ''")
+    def mastery(records: list[Ints]) -> pd.Series:
+        cells = without_overall(tracer.standing(copies_of(table, [*records, every_concept])))
+        cells = cells[cells["student"] != cells["student"].iloc[-1]]
         return cells.set_index(CELL)["checked_mastery"]
 
     return (mastery(records) - mastery([record[:-1] for record in records])).abs().dropna()

@@ -11,6 +11,7 @@ from kt_core.data.arrays import Floats
 from kt_core.data.occasions import occasions
 from kt_core.explain.game import CoalitionGame, one_mark
 from kt_core.insights.cells import JudgedCell
+from kt_core.insights.sampling import copies_of
 from kt_core.insights.verdicts import MasteryCriteria, Verdict, judge
 
 MOST_FURTHER = 50
@@ -91,7 +92,9 @@ def imagine(
     steps = steps[steps["concept"] == game.concept].join(
         occasions(record).rename("occasion"), "row"
     )
-    return JudgedCell.of(_judged(game, record, [len(record)], criteria).iloc[0]), steps
+    return JudgedCell.of(
+        _judged(game, copies_of(record, [np.arange(len(record))]), criteria).iloc[0]
+    ), steps
 
 
 def answers_to_secure(
@@ -103,8 +106,8 @@ def answers_to_secure(
     """
     longest = with_further(game, np.full(MOST_FURTHER, work.score), work)
     sizes = len(game.known) + np.arange(MOST_FURTHER + 1)
-    copies = longest.iloc[np.concatenate([np.arange(size) for size in sizes])]
-    secure = _judged(game, copies, sizes, criteria)["verdict"] == Verdict.SECURE
+    copies = copies_of(longest, [np.arange(size) for size in sizes])
+    secure = _judged(game, copies, criteria)["verdict"] == Verdict.SECURE
     return int(secure.argmax()) if secure.any() else None
 
 
@@ -119,10 +122,8 @@ def changes_to(
     score = history["score"].to_numpy()
     scores = np.tile(score, (len(rows) + 1, 1))
     scores[np.arange(len(rows)) + 1, rows] += steps * one_mark(history)[rows]
-    copies = history.iloc[np.tile(history.index, len(scores))].assign(
-        score=scores.clip(0, 1).ravel()
-    )
-    verdicts = _judged(game, copies, [len(history)] * len(scores), criteria)["verdict"]
+    copies = copies_of(history, [np.arange(len(history))] * len(scores))
+    verdicts = _judged(game, copies.assign(score=scores.clip(0, 1).ravel()), criteria)["verdict"]
     real, *others = verdicts.replace(Verdict.WAS_WEAK, Verdict.WEAK)
     tried = zip(history["item"].to_numpy()[rows], steps, others, strict=True)
     return Changes(
@@ -135,14 +136,8 @@ def changes_to(
     )
 
 
-def _judged(
-    game: CoalitionGame,
-    copies: pd.DataFrame,
-    sizes: Sequence[int] | np.ndarray,
-    criteria: MasteryCriteria,
-) -> pd.DataFrame:
-    """`copies` holds records of these sizes, end to end."""
-    ids = pd.Index([f"{number:06d}" for number in range(len(sizes))])
-    standing = game.tracer.standing(copies.assign(student=ids.repeat(sizes)), game.as_of)
+def _judged(game: CoalitionGame, copies: pd.DataFrame, criteria: MasteryCriteria) -> pd.DataFrame:
+    """The game's cell for each of the students that `copies_of` made."""
+    ids, standing = copies["student"].cat.categories, game.tracer.standing(copies, game.as_of)
     cells = standing[standing["concept"] == game.concept].set_index("student", drop=False)
     return judge(cells, criteria).reindex(ids).fillna({"verdict": Verdict.NOT_ASSESSED})

@@ -9,7 +9,7 @@ from kt_core.data.answers import When
 from kt_core.data.arrays import Floats
 from kt_core.data.memo import memoized_property
 from kt_core.explain.attribution import lime_attribution, proximity, shap_attribution
-from kt_core.explain.game import CoalitionGame, all_coalitions
+from kt_core.explain.game import CoalitionGame, TabulatedGame, all_coalitions
 from kt_core.tracers.base import Tracer
 
 METHODS = {"shap": shap_attribution, "lime": lime_attribution}
@@ -77,7 +77,7 @@ def explain_game(game: CoalitionGame, method: str) -> Explanation:
     """Explanations of one game share its calls to the tracer."""
     if method not in METHODS:
         raise ValueError(f"There is no method called {method!r}. Choose {' or '.join(METHODS)}.")
-    intercept, weights = _attribution(game, method)
+    intercept, weights = _attribution(game.tabulated, method)
     coalitions = all_coalitions(len(weights))
     gaps = intercept + coalitions @ weights - game.outcomes
     distance = (1 - coalitions).sum(axis=1) / max(len(weights), 1)
@@ -91,7 +91,7 @@ def explain_game(game: CoalitionGame, method: str) -> Explanation:
     )
 
 
-def _attribution(game: CoalitionGame, method: str) -> tuple[float, Floats]:
+def _attribution(game: TabulatedGame, method: str) -> tuple[float, Floats]:
     if game.labels.empty:
         return float(game.outcomes[0]), np.zeros(0)
     return METHODS[method](game)

@@ -1,7 +1,7 @@
 """The one function that SHAP and LIME both explain: mastery, had some answers been typical."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,22 @@ from kt_core.insights.sampling import evenly_spaced
 from kt_core.tracers.base import Tracer
 
 NEIGHBOURS = 6
+SCORES_AT_ONCE = 1_000_000
+"""How many scores the neighbours give the tracer in one call, which bounds its memory."""
 
 
 def all_coalitions(players: int) -> Floats:
     """Every row of 0s and 1s, where row n spells n in binary, lowest bit first."""
     return (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(float)
+
+
+class TabulatedGame(NamedTuple):
+    labels: pd.Index
+    outcomes: Floats
+    """For every coalition, in the order of `all_coalitions`."""
+
+    def __call__(self, coalitions: Floats) -> Floats:
+        return self.outcomes[(coalitions @ 2 ** np.arange(len(self.labels))).astype(int)]
 
 
 @dataclass(frozen=True)
@@ -98,46 +109,54 @@ class CoalitionGame:
         """The rows of `known` that are on the concept, or on any of the topic's."""
         return self.known[on_concept(self.known, *self.members or [self.concept])]
 
-    @property
+    @memoized_property
     def labels(self) -> pd.Index:
         return self.history["group"].cat.categories
 
     @memoized_property
     def outcomes(self) -> Floats:
         """The tracer's estimate for every coalition, in the order of `all_coalitions`."""
-        on = np.pad(all_coalitions(len(self.labels)), ((0, 0), (0, 1))).astype(bool)
-        scores = np.where(
-            on[:, self.history["group"].cat.codes],
-            self.history["score"].to_numpy(),
-            self.history["typical"].to_numpy(),
-        )
-        concepts = self.members or [self.concept]
-        return np.mean(
-            [self.tracer.what_if(self.history, scores, c, self.as_of) for c in concepts], axis=0
-        )
+        return self._estimates(self._scores(all_coalitions(len(self.labels))))
 
-    def __call__(self, coalitions: Floats) -> Floats:
-        """The estimate for each coalition."""
-        return self.outcomes[(coalitions @ 2 ** np.arange(len(self.labels))).astype(int)]
+    @property
+    def tabulated(self) -> TabulatedGame:
+        return TabulatedGame(self.labels, self.outcomes)
 
     @memoized_property
-    def neighbours(self) -> list[Self]:
-        """Games with one mark changed, which stability is measured against.
+    def neighbours(self) -> list[TabulatedGame]:
+        """Games with one mark moved toward the middle, which stability is measured against.
 
         The marks are spread over the student's work on the concept, or else over all their work.
         """
         if self.known.empty:
             return []
-        rows = self.own_work.index if len(self.own_work) else self.known.index
-        chosen = rows[evenly_spaced(len(rows), NEIGHBOURS)]
-        return [self._with_one_mark_changed(row) for row in chosen]
+        history, coalitions = self.history, all_coalitions(len(self.labels))
+        labels = self.own_work.index if len(self.own_work) else self.known.index
+        rows = history.index.get_indexer(labels[evenly_spaced(len(labels), NEIGHBOURS)])
+        score, mark = history["score"].to_numpy()[rows], one_mark(history)[rows]
+        moved = np.clip(score + np.where(score < 0.5, mark, -mark), 0, 1)
 
-    def _with_one_mark_changed(self, row: int) -> Self:
-        """A nearby history, where the answer with this label moves one mark toward the middle."""
-        history = self.history.copy()
-        score, (mark,) = history.loc[row, "score"], one_mark(history.loc[[row]])
-        history.loc[row, "score"] = np.clip(score + (mark if score < 0.5 else -mark), 0, 1)
-        return replace(self, history=history)
+        # A mark matters only to the coalitions that hold its group.
+        neighbour, coalition = np.nonzero(coalitions.T[history["group"].cat.codes.iloc[rows]])
+        outcomes = np.tile(self.outcomes, (len(rows), 1))
+        step = max(SCORES_AT_ONCE // len(history), 1)
+        for first in range(0, len(neighbour), step):
+            own, theirs = neighbour[first : first + step], coalition[first : first + step]
+            scores = self._scores(coalitions[theirs])
+            scores[np.arange(len(own)), rows[own]] = moved[own]
+            outcomes[own, theirs] = self._estimates(scores)
+        return [TabulatedGame(self.labels, own) for own in outcomes]
+
+    def _scores(self, coalitions: Floats) -> Floats:
+        """Coalitions × the rows of `history`."""
+        history, held = self.history, np.pad(coalitions, ((0, 0), (0, 1))).astype(bool)
+        return np.where(held[:, history["group"].cat.codes], history["score"], history["typical"])
+
+    def _estimates(self, scores: Floats) -> Floats:
+        concepts = self.members or [self.concept]
+        return np.mean(
+            [self.tracer.what_if(self.history, scores, c, self.as_of) for c in concepts], axis=0
+        )
 
 
 def one_mark(answers: pd.DataFrame) -> Floats:

@@ -61,15 +61,16 @@ def stuck(
     """Weak cells with much work, little gain, and marks far behind classmates'. Worst first."""
     sittings = responses.found(_series)
     order, occasions = sittings["order"], sittings["occasions"]
-    before, lately = _split(sittings[occasions >= PLENTY_OF_OCCASIONS], order >= occasions // 2)
-    whole = before + lately
+    before, lately = _split(sittings, occasions >= PLENTY_OF_OCCASIONS, order >= occasions // 2)
+    whole, start, end = before + lately, marks_share(before), marks_share(lately)
     found = (
         (whole["weight"] >= PLENTY)
-        & (marks_share(lately) - marks_share(before) < REAL_GAIN)
+        & (end - start < REAL_GAIN)
         & (marks_share(whole) <= 0.4 * criteria.standard)
         & (log_odds_advantage(whole) <= -FAR_BEHIND)
     )
-    return _changes(judged[judged["verdict"].isin(WEAK_VERDICTS)], before[found], lately[found])
+    weak = judged[judged["verdict"].isin(WEAK_VERDICTS)]
+    return _changes(weak, sittings, start[found], end[found])
 
 
 def declines(
@@ -79,15 +80,16 @@ def declines(
     sittings = responses.found(_series)
     order, occasions = sittings["order"], sittings["occasions"]
     latest = order >= occasions - np.maximum(occasions // 4, 1 + (occasions >= 4))
-    before, lately = _split(sittings[occasions >= 2], latest)
+    before, lately = _split(sittings, occasions >= 2, latest)
+    start, end = marks_share(before), marks_share(lately)
     found = (
-        (marks_share(before) >= criteria.standard)
-        & (marks_share(lately) <= criteria.standard - DEEP_FALL)
+        (start >= criteria.standard)
+        & (end <= criteria.standard - DEEP_FALL)
         & (signed_root_deviance(lately, before) <= -CLEAR_FALL)
     )
     # A model that is slow to forget may still say secure. Only the teacher's word dismisses it.
     dismissed = judged["overridden"] & (judged["verdict"] == Verdict.SECURE)
-    return _changes(judged[~dismissed], before[found], lately[found])
+    return _changes(judged[~dismissed], sittings, start[found], end[found])
 
 
 def class_declines(responses: ResponseTable, criteria: MasteryCriteria) -> list[ClassDecline]:
@@ -123,15 +125,23 @@ def _comparable(rows: pd.DataFrame, responses: ResponseTable, keys: list[str]) -
 
 
 def _series(responses: ResponseTable) -> pd.DataFrame:
-    """Comparable sittings, each with its `order` among the `occasions` of its series."""
+    """Comparable sittings, each with its `order` among the `occasions` of its series.
+
+    `series` is the label of the series' first row.
+    """
     sittings = _comparable(responses.sittings, responses, CELL)
-    by_series = sittings.groupby(SERIES)["weight"]
-    return sittings.assign(order=by_series.cumcount(), occasions=by_series.transform("size"))
+    labels = sittings.index.to_series()
+    series = labels.groupby([sittings[key] for key in SERIES]).transform("first")
+    by_series = labels.groupby(series)
+    return sittings.assign(
+        series=series, order=by_series.cumcount(), occasions=by_series.transform("size")
+    )
 
 
-def _split(sittings: pd.DataFrame, late: pd.Series) -> list[pd.DataFrame]:
-    late = late[sittings.index]
-    return [sittings[part].groupby(SERIES)[TOTALS + MARKS].sum() for part in (~late, late)]
+def _split(sittings: pd.DataFrame, enough: pd.Series, late: pd.Series) -> list[pd.DataFrame]:
+    """The totals of each series that has `enough` sittings: before the `late` ones, and in them."""
+    totals = sittings[["series", *TOTALS, *MARKS]]
+    return [totals[enough & part].groupby("series").sum() for part in (~late, late)]
 
 
 def _over_questions(questions: pd.DataFrame) -> pd.DataFrame:
@@ -152,9 +162,18 @@ def _over_questions(questions: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _changes(judged: pd.DataFrame, before: pd.DataFrame, lately: pd.DataFrame) -> list[MarksChange]:
-    shares = pd.DataFrame({"before": marks_share(before), "lately": marks_share(lately)})
-    cells = shares.reset_index().astype(dict.fromkeys(CELL, "str"))
-    cells = cells.merge(judged[[*CELL, "answers"]])
-    cells = cells.sort_values(["lately", "answers"], ascending=[True, False])
-    return [MarksChange(*row) for row in cells.itertuples(index=False)]
+def _changes(
+    judged: pd.DataFrame, sittings: pd.DataFrame, before: pd.Series, lately: pd.Series
+) -> list[MarksChange]:
+    """For the series that `before` and `lately` are of, where `judged` has their cell."""
+    if before.empty:
+        return []
+    cells = zip(judged["student"].tolist(), judged["concept"].tolist(), strict=True)
+    answers = dict(zip(cells, judged["answers"].tolist(), strict=True))
+    names = (sittings[key][before.index].tolist() for key in SERIES)
+    found = [
+        MarksChange(student, concept, *figures, answers[student, concept])
+        for student, concept, *figures in zip(*names, before, lately, strict=True)
+        if (student, concept) in answers
+    ]
+    return sorted(found, key=lambda change: (change.lately, -change.answers))

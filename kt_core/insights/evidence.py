@@ -7,7 +7,7 @@ import pandas as pd
 
 from kt_core.data.kinds import is_practice
 from kt_core.insights.marks import CELL
-from kt_core.insights.questions import QuestionResult, question_results, question_stats
+from kt_core.insights.questions import QuestionResult, first_tries, question_results, question_stats
 from kt_core.insights.responses import MARKS, ResponseTable
 
 MARKS_PER_QUESTION = 5
@@ -89,20 +89,23 @@ def sitting_marks(
 ) -> tuple[SittingMarks, ...]:
     """These students' marks on a concept on each of these occasions, the latest first."""
     links = _theirs(responses.links, concept, students)
-    assessed, links = links["student"].nunique(), links[links["occasion"].isin(occasions)]
-    links = links.join(responses.table[["item", "time", "assessment"]], on="row")
-    links = links.assign(full=links["score"] == 1).drop_duplicates(["student", "occasion", "item"])
-    means = links.groupby(["occasion", "item"], sort=False).agg(
-        students=("student", "size"),
-        full_marks=("full", "sum"),
-        facility=("score", "mean"),
-        **{column: (column, "mean") for column in MARKS},
+    assessed, rows = links["student"].nunique(), links["row"][links["occasion"].isin(occasions)]
+    tries = responses.found(first_tries)
+    tries = tries.loc[rows[rows.isin(tries.index)]]
+    figures = tries[["score", *MARKS]].assign(full=tries["score"] == 1).groupby(tries["question"])
+    means = figures.mean()
+    stats = responses.found(question_stats).iloc[means.index]
+    stats = stats.assign(
+        students=figures.size(),
+        full_marks=figures["full"].sum(),
+        facility=means["score"],
+        **means[MARKS],
     )
-    stats = responses.found(question_stats).drop(columns=means.columns)
+    answers = responses.table[["occasion", "time", "assessment"]].iloc[tries.index]
     questions: dict[str, list[QuestionResult]] = {}
-    for result in question_results(stats.join(means, on=["occasion", "item"], how="inner")):
+    for result in question_results(stats):
         questions.setdefault(result.occasion, []).append(result)
-    practice, named = responses.found(practice_occasions), set(links["assessment"].unique())
+    practice, named = responses.found(practice_occasions), set(answers["assessment"].unique())
     return tuple(
         SittingMarks(
             title,
@@ -111,7 +114,7 @@ def sitting_marks(
             together=title in named and all(2 * q.students > assessed for q in questions[title]),
             questions=tuple(questions[title]),
         )
-        for title, day in links.groupby("occasion")["time"].median()[::-1].items()
+        for title, day in answers.groupby("occasion")["time"].median()[::-1].items()
     )
 
 

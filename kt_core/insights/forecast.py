@@ -1,15 +1,16 @@
 """What students should score on questions that they have not answered yet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from kt_core.data.answers import continuing, model_columns
+from kt_core.data.answers import continuing, model_columns, tidy
 from kt_core.data.arrays import Floats
 from kt_core.insights.responses import ResponseTable
+from kt_core.insights.sampling import copies_of
 from kt_core.tracers.base import Tracer
 
 BATCH_ROWS = 400_000
@@ -40,25 +41,30 @@ class Forecast(NamedTuple):
 def continued(earlier: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
     """For each row of `asked`, a copy of its student who gives just that one further answer.
 
-    The copies' ids sort in the order of `asked`, whose rows end the table.
+    The copies come in the order of `asked`, and each ends with its row.
     """
-    columns = model_columns(earlier)
-    copies = pd.Series(np.arange(len(asked))).astype("str").str.zfill(9).to_numpy()
-    owners = pd.DataFrame({"student": asked["student"].to_numpy(), "copy": copies})
-    past = owners.merge(earlier[columns], on="student")
-    past = past.assign(student=past.pop("copy"))
-    return pd.concat([past, asked[columns].assign(student=copies)], ignore_index=True)
+    columns, rows_of = model_columns(earlier), earlier.groupby("student").indices
+    records = [
+        np.append(rows_of.get(student, np.empty(0, int)), row)
+        for row, student in enumerate(asked["student"].tolist(), start=len(earlier))
+    ]
+    return copies_of(tidy(pd.concat([earlier[columns], asked[columns]])), records)
 
 
-def expected_scores(tracer: Tracer, earlier: pd.DataFrame, asked: pd.DataFrame) -> Floats:
-    """The score to expect on each row of `asked`, from its student's `earlier` rows alone."""
+def expected_scores(
+    tracers: Collection[Tracer], earlier: pd.DataFrame, asked: pd.DataFrame
+) -> Floats:
+    """Tracers × rows of `asked`: the score to expect, from the student's `earlier` rows alone."""
     length = asked["student"].map(earlier["student"].value_counts()).fillna(0) + 1
-    batches = asked.groupby(length.cumsum() // BATCH_ROWS)
-    found = [tracer.predict(continued(earlier, rows))[-len(rows) :] for _, rows in batches]
-    return np.concatenate([[], *found])
+    found = [np.empty((len(tracers), 0))]
+    for _, rows in asked.groupby(length.cumsum() // BATCH_ROWS):
+        copies = continued(earlier, rows)
+        last = ~copies["student"].duplicated(keep="last").to_numpy()
+        found.append(np.array([tracer.predict(copies)[last] for tracer in tracers]))
+    return np.hstack(found)
 
 
-def paper_scores(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
+def paper_scores(tracers: Collection[Tracer], earlier: pd.DataFrame, later: pd.DataFrame) -> Floats:
     """`expected_scores` for the rows `later`, in less time.
 
     To a tracer, new questions with the same concepts and occasion are alike, so one is asked.
@@ -67,7 +73,7 @@ def paper_scores(tracer: Tracer, earlier: pd.DataFrame, later: pd.DataFrame) -> 
         item=later["item"].where(later["item"].isin(earlier["item"].unique()), "")
     )
     kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
-    return expected_scores(tracer, earlier, later[~kinds.duplicated()])[kind]
+    return expected_scores(tracers, earlier, later[~kinds.duplicated()])[:, kind]
 
 
 def forecast(
@@ -82,7 +88,7 @@ def forecast(
     asked = cells.to_frame(index=False, name=["student", "concepts"])
     asked = continuing(table, asked)
     asked = asked.assign(item="\0", score=0.0, time=table["time"].max())
-    chance = pd.Series(expected_scores(tracer, table, asked), cells)
+    chance = pd.Series(expected_scores([tracer], table, asked)[0], cells)
     bernoulli_variance = chance * (1 - chance)
 
     links = responses.links[responses.links["concept"].isin(concepts)]

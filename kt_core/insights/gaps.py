@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.data.answers import OVERALL
+from kt_core.data.arrays import Flags, Floats
 from kt_core.insights.marks import CELL
 from kt_core.insights.responses import (
     TOTALS,
@@ -90,23 +91,23 @@ def _beside_other_work(responses: ResponseTable) -> pd.DataFrame:
     """
     whole, recent = responses.cells, responses.recent_sittings.groupby(CELL)[TOTALS].sum()
     tagged = whole.index.get_level_values("concept") != OVERALL
-    everything = whole[~tagged].droplevel("concept").loc[whole.index.get_level_values("student")]
-    elsewhere = (everything.set_axis(whole.index) - whole.mul(tagged, axis=0)).clip(lower=0)
+    # Each student's first row is Overall.
+    totals = whole.to_numpy()
+    everything = totals[~tagged][np.cumsum(~tagged) - 1]
+    elsewhere = pd.DataFrame((everything - totals * tagged[:, None]).clip(min=0), columns=TOTALS)
 
-    def difference(here: pd.DataFrame) -> pd.Series:
-        return share(here) - suggested_score(here, elsewhere)
+    def difference(here: pd.DataFrame) -> Floats:
+        return share(here).to_numpy() - suggested_score(here, elsewhere)
 
-    def clear(here: pd.DataFrame) -> pd.Series:
-        beyond_chance = signed_root_deviance(here, elsewhere).abs() >= CLEAR
-        return difference(here).where(beyond_chance & (difference(here).abs() >= LEAST_GAP))
+    def is_clear(here: pd.DataFrame, difference: Floats) -> Flags:
+        beyond_chance = np.abs(signed_root_deviance(here, elsewhere)) >= CLEAR
+        return tagged & beyond_chance & (np.abs(difference) >= LEAST_GAP)
 
-    lasting = clear(whole)
-    lasting = lasting.where(np.sign(lasting) * difference(recent) >= LEAST_GAP / 2)
-    relative = lasting.fillna(clear(recent)).where(tagged).fillna(0.0)
-    return pd.DataFrame(
-        {
-            "relative": relative,
-            "advantage": log_odds_advantage(recent),
-            "other_advantage": log_odds_advantage(elsewhere),
-        }
-    )
+    in_all, lately = difference(whole), difference(recent)
+    lasting = is_clear(whole, in_all) & (np.sign(in_all) * lately >= LEAST_GAP / 2)
+    columns = {
+        "relative": np.select([lasting, is_clear(recent, lately)], [in_all, lately], 0.0),
+        "advantage": log_odds_advantage(recent),
+        "other_advantage": log_odds_advantage(elsewhere),
+    }
+    return pd.DataFrame(columns, whole.index)

@@ -22,8 +22,9 @@ def weighted_score(rows: pd.DataFrame, column: str = "score") -> float:
 def weighted_scores(rows: pd.DataFrame, by: Any, column: str = "score") -> pd.Series:
     """`weighted_score` for each group, where `by` is what `rows.groupby` takes."""
     points = marks_available(rows)
-    groups = rows.assign(_gained=rows[column] * points, _available=points).groupby(by)
-    return (groups["_gained"].sum() / groups["_available"].sum()).rename(column)
+    marks = rows.assign(_gained=rows[column] * points, _available=points)
+    totals = marks.groupby(by)[["_gained", "_available"]].sum()
+    return (totals["_gained"] / totals["_available"]).rename(column)
 
 
 def marks_by_occasion(table: pd.DataFrame) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def next_questions(
     asked = bank.loc[by_facility[chosen]].reset_index(drop=True)
     asked = asked.assign(student=student, time=table["time"].max(), assessment="")
 
-    expected = expected_scores(tracer, history, asked)
+    (expected,) = expected_scores([tracer], history, asked)
     outcomes = pd.concat([asked.assign(score=0.0), asked.assign(score=1.0)], ignore_index=True)
     after = tracer.standing(continued(history, outcomes), responses.as_of)
     wrong, right = after["mastery"][after["concept"] == concept].to_numpy().reshape(2, -1)

@@ -43,22 +43,18 @@ def hard_papers(responses: ResponseTable) -> dict[str, HardPaper]:
     concept or none must be a named assessment that is worth several questions.
     """
     sittings = responses.sittings[responses.sittings["occasion"].isin(papers(responses))]
-    totals = sittings.groupby(["concept", "occasion"]).agg(
-        **{column: (column, "sum") for column in MARKS}, worth=("weight", "mean")
-    )
-    earlier, now = totals[MARKS].groupby("concept").cumsum() - totals[MARKS], marks_share(totals)
+    by_paper = sittings.groupby(["concept", "occasion"])
+    totals, worth = by_paper[MARKS].sum(), by_paper["weight"].mean()
+    earlier, now = totals.groupby("concept").cumsum() - totals, marks_share(totals)
     before = now.groupby("concept").shift().clip(upper=marks_share(earlier))
-    rows = pd.DataFrame({"fall": before - now, "fallen": before > now, "worth": totals["worth"]})
+    rows = pd.DataFrame({"fall": before - now, "fallen": before > now, "worth": worth})
     total_fall = rows["fall"][rows.index.get_level_values("concept") == OVERALL].droplevel(0)
     alone = rows.groupby("occasion")["worth"].transform("size") == 1
     rows = rows[alone | (rows.index.get_level_values("concept") != OVERALL)]
-    found = rows.groupby("occasion").agg(
-        concepts=("fall", "count"),
-        fallen=("fallen", "sum"),
-        fall=("fall", "mean"),
-        on_it=("fall", "size"),
-        worth=("worth", "sum"),
-    )
+    by_occasion = rows.groupby("occasion")
+    falls = by_occasion["fall"]
+    found = by_occasion[["fallen", "worth"]].sum()
+    found = found.assign(concepts=falls.count(), fall=falls.mean(), on_it=falls.size())
     named = found.index.isin(responses.table["assessment"].unique())
     lone = (found["on_it"] == 1) & named & (found["worth"] >= SEVERAL)
     broad = found["fallen"] >= (NEARLY_ALL * found["concepts"]).clip(lower=2)

@@ -86,16 +86,14 @@ def _zeros(table: pd.DataFrame) -> Iterator[Absence]:
     """Zeros on one concept alone are a gap. A run of them across the board is work not done."""
     scored = (table["score"] > 0)[::-1].groupby(table["student"]).cummax()[::-1]
     zeros = table[~scored].assign(points=table["points"].fillna(table["weight"]))
-    runs = zeros.groupby("student").agg(
-        answers=("score", "size"),
-        points=("points", "sum"),
-        typical=("typical", "mean"),
-        occasions=("occasion", "nunique"),
-        concepts=("concepts", "nunique"),
+    runs = zeros.groupby("student")
+    found = (
+        (runs["points"].sum() >= NOTHING_OUT_OF)
+        & (runs["occasion"].nunique() >= 2)
+        & (runs["typical"].mean() >= 0.5)
+        & (runs["concepts"].nunique() >= min(table["concepts"].nunique(), 2))
     )
-    broad = runs["concepts"] >= min(table["concepts"].nunique(), 2)
-    found = (runs["points"] >= NOTHING_OUT_OF) & (runs["occasions"] >= 2) & (runs["typical"] >= 0.5)
-    yield from _each(Symptom.ZEROS, runs["answers"][found & broad])
+    yield from _each(Symptom.ZEROS, runs.size()[found])
 
 
 def _each(symptom: Symptom, numbers: pd.Series, out_of: pd.Series | float = 0) -> Iterator[Absence]:

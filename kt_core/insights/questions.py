@@ -87,7 +87,7 @@ def first_tries(responses: ResponseTable) -> pd.DataFrame:
 
 
 def question_stats(responses: ResponseTable) -> pd.DataFrame:
-    """A row per occasion and item, from each student's first try on that occasion.
+    """A row for each `question` of `first_tries`, in order.
 
     `facility` is the mean score, and `usual` that of the questions most like it. `discrimination`
     is its correlation with the student's standing on all other questions, and is NaN where too few
@@ -96,26 +96,21 @@ def question_stats(responses: ResponseTable) -> pd.DataFrame:
     are the means over its `students`.
     """
     rows = responses.found(first_tries)
+    question, score = rows["question"], rows["score"]
     pair = rows[["score", "rest"]]
-    score, other = (pair - pair.groupby(rows["question"]).transform("mean")).to_numpy().T
-    stats = (
-        rows.assign(both=score * other, own=score**2, other=other**2, full=rows["score"] == 1)
-        .assign(part=rows["score"].between(0, 1, inclusive="neither"))
-        .groupby("question")
-        .agg(
-            **{name: (name, "first") for name in ("occasion", "item", "concepts", "checked")},
-            **{name: (name, "mean") for name in MARKS},
-            **{name: (name, "sum") for name in ("both", "own", "other")},
-            students=("score", "size"),
-            full_marks=("full", "sum"),
-            part_marks=("part", "mean"),
-            facility=("score", "mean"),
-        )
+    own, other = (pair - pair.groupby(question).transform("mean")).to_numpy().T
+    terms = {"both": own * other, "own": own**2, "other": other**2, "full": score == 1}
+    sums = pd.DataFrame(terms | {"part": (score > 0) & (score < 1)}).groupby(question).sum()
+    by_question = rows[["score", *MARKS]].groupby(question)
+    means, students = by_question.mean(), by_question.size()
+    stats = rows[["occasion", "item", "concepts", "checked"]][~question.duplicated()]
+    stats = stats.reset_index(drop=True).assign(
+        **means[MARKS], students=students, full_marks=sums["full"], facility=means["score"]
     )
-    keyed = stats.pop("part_marks") <= MOST_PART_MARKS
-    scale = np.sqrt(stats.pop("own") * stats.pop("other"))
-    measured = (stats["students"] >= FEWEST_STUDENTS) & (scale > 1e-6)
-    stats["discrimination"] = (stats.pop("both") / scale).where(measured)
+    keyed = sums["part"] / students <= MOST_PART_MARKS
+    scale = np.sqrt(sums["own"] * sums["other"])
+    measured = (students >= FEWEST_STUDENTS) & (scale > 1e-6)
+    stats["discrimination"] = (sums["both"] / scale).where(measured)
     stats["usual"] = _usual_facility(stats)
 
     pairs = zip(stats["item"], stats["occasion"], strict=True)
@@ -123,7 +118,7 @@ def question_stats(responses: ResponseTable) -> pd.DataFrame:
     outvoted, upheld = (stats.index.isin(found) for found in _votes(rows))
     doubted = outvoted | (keyed & _looks_reversed(stats) & ~upheld)
     suspect = doubted & (stats["students"] >= FEWEST_STUDENTS) & ~stats["checked"]
-    return stats.assign(suspect=suspect, label=labels).reset_index(drop=True)
+    return stats.assign(suspect=suspect, label=labels)
 
 
 def question_results(stats: pd.DataFrame) -> tuple[QuestionResult, ...]:
@@ -212,7 +207,9 @@ def _votes(rows: pd.DataFrame) -> tuple[pd.Index, pd.Index]:
     the class as were marked right. A common misconception draws the weaker students more, and so
     does not count. It is upheld if no wrong option drew more of the stronger students than it did.
     """
-    rows = rows[rows["question"].isin(rows["question"][rows["response"] != ""].unique())]
+    if (with_options := rows["question"][rows["response"] != ""]).empty:
+        return pd.Index([]), pd.Index([])
+    rows = rows[rows["question"].isin(with_options.unique())]
     rows, sides = rows.assign(weaker=~rows["stronger"]), ["stronger", "weaker"]
     wrong = rows[(rows["score"] < 1) & (rows["response"] != "")]
     chose = wrong.groupby(["question", "response"])[sides].sum().droplevel("response")

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit, rel_entr
 
 from kt_core.data.answers import OVERALL, When, known_by, on_concept, split_concepts, tidy
-from kt_core.data.arrays import Ints
+from kt_core.data.arrays import Floats, Ints
 from kt_core.data.memo import memoized, memoized_property
 from kt_core.data.occasions import occasions
 from kt_core.data.typical import typical_scores
@@ -151,25 +151,35 @@ def share(totals: pd.DataFrame, column: str = "gained") -> pd.Series:
     return totals[column] / totals["weight"]
 
 
-def log_odds_advantage(totals: pd.DataFrame) -> pd.Series:
+def log_odds_advantage(totals: pd.DataFrame) -> Floats:
     """The log-odds of each row of `TOTALS`, less classmates'. It is shrunk to 0 for little work."""
-    own, theirs = ((totals[c] + 0.5) / (totals["weight"] + 1) for c in ("gained", "expected"))
-    return logit(own) - logit(theirs)
+    weight, gained, expected = _arrays(totals)
+    return logit((gained + 0.5) / (weight + 1)) - logit((expected + 0.5) / (weight + 1))
 
 
-def suggested_score(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
-    """The score `here` that classmates' scores and the student's advantage `elsewhere` suggest."""
-    return expit(logit(share(here, "expected").clip(0.02, 0.98)) + log_odds_advantage(elsewhere))
+def suggested_score(here: pd.DataFrame, elsewhere: pd.DataFrame) -> Floats:
+    """The score `here` that classmates' scores and the student's advantage `elsewhere` suggest.
 
-
-def signed_root_deviance(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.Series:
-    """In standard errors: how much better the work `here` is than the work `elsewhere` suggests.
-
-    Both hold `TOTALS`. Each is held against classmates', so easier questions do not count. It is
-    the signed root of a binomial likelihood ratio, widened for the doubt about the other work.
+    Both hold `TOTALS`, for the same rows in the same order.
     """
-    score, chance = share(here).clip(0, 1), suggested_score(here, elsewhere)
-    deviance = 2 * here["weight"] * (rel_entr(score, chance) + rel_entr(1 - score, 1 - chance))
-    other = (elsewhere["gained"] + 0.5) / (elsewhere["weight"] + 1)
-    inflation = here["weight"] * chance * (1 - chance) / (elsewhere["weight"] * other * (1 - other))
-    return np.sign(score - chance) * np.sqrt(deviance.clip(lower=0) / (1 + inflation))
+    weight, _, expected = _arrays(here)
+    return expit(logit((expected / weight).clip(0.02, 0.98)) + log_odds_advantage(elsewhere))
+
+
+def signed_root_deviance(here: pd.DataFrame, elsewhere: pd.DataFrame) -> Floats:
+    """In standard errors: how far the score `here` is above the `suggested_score`.
+
+    Each is held against classmates', so easier questions do not count. It is the signed root of a
+    binomial likelihood ratio, widened for the uncertainty of the other work. With none, it is 0.
+    """
+    (weight, gained, _), (other_weight, other_gained, _) = _arrays(here), _arrays(elsewhere)
+    score, chance = (gained / weight).clip(0, 1), suggested_score(here, elsewhere)
+    deviance = 2 * weight * (rel_entr(score, chance) + rel_entr(1 - score, 1 - chance))
+    other = (other_gained + 0.5) / (other_weight + 1)
+    with np.errstate(divide="ignore"):
+        inflation = weight * chance * (1 - chance) / (other_weight * other * (1 - other))
+    return np.sign(score - chance) * np.sqrt(deviance.clip(min=0) / (1 + inflation))
+
+
+def _arrays(totals: pd.DataFrame) -> list[Floats]:
+    return [totals[column].to_numpy() for column in TOTALS]

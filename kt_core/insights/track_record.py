@@ -113,9 +113,8 @@ def _misses(
     tracers: dict[Method, Tracer], earlier: pd.DataFrame, sat: pd.DataFrame
 ) -> pd.DataFrame:
     """By occasion and student: how far each tracer's forecast was from their total."""
-    errors = {
-        name.value: paper_scores(t, earlier, sat) - sat["score"] for name, t in tracers.items()
-    }
+    misses = paper_scores(tracers.values(), earlier, sat) - sat["score"].to_numpy()
+    errors = {name.value: own for name, own in zip(tracers, misses, strict=True)}
     rows, by = sat.assign(**errors), ["occasion", "student"]
     return pd.DataFrame({name: weighted_scores(rows, by, name).abs() for name in tracers})
 
