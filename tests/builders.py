@@ -1,5 +1,8 @@
 """Small classes for tests."""
 
+import sqlite3
+from contextlib import closing
+from functools import wraps
 from pathlib import Path
 from textwrap import dedent
 
@@ -9,10 +12,12 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from kt_core import read_gradebook
-from kt_core.school import NewCourse
+from kt_core.gradebooks.export import to_csv
+from kt_core.school import NewCourse, School
 from kt_core.school.classes import with_class
 from kt_core.school.importing import Choices, import_gradebook
 from kt_core.school.tables import Records
+from kt_core.simulation.demo import demo_class, with_reteach
 
 START = pd.Timestamp("2026-09-07")
 
@@ -114,6 +119,36 @@ def merged(*gradebooks, records=None, **choices):
         result = import_gradebook(records, gradebook, Choices(**choices))
         records = result.records
     return result
+
+
+def demo_records(records):
+    """The records with the demo class in them, by the same route as a teacher's file."""
+    return with_reteach(merged(to_csv(demo_class()), records=records).records)
+
+
+def built_once(fill):
+    """For a function that fills a test's empty store. Later tests get a copy of what it made.
+
+    Each copy has a salt of its own, since that is how the pages' caches tell stores apart.
+    """
+    kept = []
+
+    @wraps(fill)
+    def filled():
+        path = School().path
+        assert not path.exists()
+        if not kept:
+            kept.extend([fill(), path.read_bytes()])
+            return kept[0]
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.write_bytes(kept[1])
+        with closing(sqlite3.connect(path)) as db, db:
+            assert not db.execute("SELECT 1 FROM erased").fetchone()
+            db.execute("UPDATE salt SET value = randomblob(32)")
+        return kept[0]
+
+    return filled
 
 
 def change_named(school, name, description, edit, *, simulated=False):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from builders import change_named, merged
+from builders import built_once, change_named, merged
 
 from kt_core.school import School
 from kt_core.school.info import Identity
@@ -42,6 +42,12 @@ class Department(NamedTuple):
 
 
 def department():
+    course, first, second, *users = _fill_department()
+    return Department(course, first, second, *map(School, users))
+
+
+@built_once
+def _fill_department():
     first, second = (
         change_named(School(), name, "upload", filling(text))
         for name, text in (("9M1", SET_1), ("9M2", SET_2))
@@ -49,4 +55,4 @@ def department():
     course, other = (info.course for info in sorted(School().classes()))
     School().join_courses(course, other, ["Test 1"])
     ann, bob = member("ann", classes={first}), member("bob", classes={second})
-    return Department(course, first, second, ann, bob, member("lead", courses={course}))
+    return course, first, second, ann.user, bob.user, member("lead", courses={course}).user

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from builders import change_named, read
+from builders import built_once, change_named, read
 from driving import click, labelled, start, stored, words
 
 from dashboard.reports.handouts import handouts_html
@@ -35,6 +35,7 @@ def upload(file, name="7B"):
 
 
 @pytest.fixture
+@built_once
 def class_id():
     class_id = upload(FILE)
     for concept, text in zip("ABC", NOTES, strict=True):
@@ -105,6 +106,7 @@ def vote(text):
 
 
 @pytest.fixture
+@built_once
 def voted():
     class_id = vote(VOTE)
     texts = {(2, "answer"): "As Zebulon Quux", (2, "link"): LINK}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
+from builders import built_once
 from uploads import info, put, rolls, sheet, titles
 
 from kt_core.school import NewCourse, School, edits
@@ -30,11 +31,14 @@ def edit(class_name, change):
     return School().change(info(class_name).id, "change", change)
 
 
-def two_classes():
+def put_two_classes():
     put(
         {"9A": sheet("Test 1", "2026-09-14", ONE), "9B": sheet("Test 1", "2026-09-14", TWO)},
         "9.xlsx",
     )
+
+
+two_classes = built_once(put_two_classes)
 
 
 def canvas(students, key):
@@ -82,7 +86,7 @@ def test_a_deleted_assessment_comes_back_with_its_file_though_another_class_sat_
     two_classes()
     before = rolls()
     edit("9A", lambda now: delete_sitting(now, now.own_sittings.index[0]))
-    two_classes()
+    put_two_classes()
     assert rolls() == before
 
 

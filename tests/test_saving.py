@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from builders import change_named
+from builders import built_once, change_named
 from driving import answers, click, go, labelled, start, stored, week, words
 
 from kt_core.school import School, edits
@@ -14,6 +14,7 @@ TEST_MARK = 2
 
 
 @pytest.fixture(autouse=True)
+@built_once
 def class_id():
     return stored(FILE)
 

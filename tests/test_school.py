@@ -7,7 +7,7 @@ from datetime import date
 
 import pandas as pd
 import pytest
-from builders import change_named, marks_of, merged
+from builders import built_once, change_named, marks_of, merged
 from staffing import member
 
 from dashboard.views import caches
@@ -41,6 +41,7 @@ def names_in(class_id, school=None):
 
 
 @pytest.fixture
+@built_once
 def sets():
     first, second = alone("9M1", SET_1), alone("9M2", SET_2)
     School().join_courses(course_of(first), course_of(second), ["Test 1"])

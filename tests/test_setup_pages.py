@@ -3,7 +3,7 @@
 from datetime import date
 
 import pytest
-from builders import merged
+from builders import built_once, merged
 from driving import click, go, labelled, start, stored, words
 
 from kt_core.school import NewCourse, School, edits, students
@@ -15,6 +15,7 @@ ANN, BO = 1, 2
 
 
 @pytest.fixture(autouse=True)
+@built_once
 def class_id():
     return stored(FILE)
 

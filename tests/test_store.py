@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from builders import SAMPLES, change_named, marks_of, merged, read
+from builders import SAMPLES, change_named, demo_records, marks_of, merged, read
 
 from kt_core import read_gradebook
 from kt_core.insights.verdicts import MasteryCriteria
@@ -18,7 +18,6 @@ from kt_core.school.importing import Choices, import_gradebook
 from kt_core.school.joining import renumbered
 from kt_core.school.store import database
 from kt_core.school.tables import SCHEMA
-from kt_core.simulation.demo import demo_records
 
 CANVAS = read_gradebook(SAMPLES / "canvas_gradebook.csv")
 
@@ -98,10 +97,11 @@ def test_two_tabs_at_once_neither_lose_nor_double():
 
 
 KILLED_MIDWAY = """
-import os
+import os, sys
+sys.path.append(sys.argv[1])
+from builders import demo_records
 from kt_core.school import School
 from kt_core.school.store import rows
-from kt_core.simulation.demo import demo_records
 
 def write_and_die(db, *arguments, write=rows.write):
     db.execute("PRAGMA cache_size = 1")  # so that half-written pages reach the file
@@ -116,7 +116,7 @@ School().change(School().classes()[0].id, "upload", demo_records)
 def test_an_import_killed_midway_leaves_the_class_as_it_was():
     class_id = upload(CANVAS)
     size = School().path.stat().st_size
-    assert subprocess.call([sys.executable, "-c", KILLED_MIDWAY]) == 9
+    assert subprocess.call([sys.executable, "-c", KILLED_MIDWAY, Path(__file__).parent]) == 9
     assert School().path.stat().st_size > size
     assert_same(School().records(class_id), merged(CANVAS).records)
 
