@@ -133,7 +133,7 @@ def _fit(
         # It is only a copy of what the marks give, so one that no longer fits is made again.
         with suppress(ValueError):
             return make_tracer(model).restore(saved)
-    tracer = make_tracer(model).fit(marks.table, progress)
+    tracer = make_tracer(model).fit(marks.answers, progress)
     if cutoff == Cutoff() and (saved := tracer.saved()):
         school.keep_fitted(info, f"{model} {digest}", saved)
     return tracer

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from kt_core import wording
-from kt_core.data.answers import known_by
+from kt_core.data.answers import known_by, tidy
 from kt_core.data.memo import memoized, memoized_property
 from kt_core.insights.responses import DETAILS, with_occasions
 from kt_core.insights.reteaching import Reteach
@@ -29,12 +29,22 @@ class Snapshot:
     """The marks known at one moment. Nothing in it, not even the occasions, rests on later ones."""
 
     def __init__(self, answers: pd.DataFrame) -> None:
-        self.table = with_occasions(answers)
+        self._answers = answers
+
+    @memoized_property
+    def answers(self) -> pd.DataFrame:
+        """What a fit reads."""
+        return tidy(self._answers)
+
+    @memoized_property
+    def table(self) -> pd.DataFrame:
+        """`answers`, with the further columns that the insights read."""
+        return with_occasions(self._answers)
 
     @memoized_property
     def digest(self) -> str:
         """Stands for all that a fit reads. Names, notes and how ids are spelt make no odds."""
-        table = self.table.drop(columns=["name", "occasion", *DETAILS], errors="ignore")
+        table = self.answers.drop(columns="name")
         table["student"] = pd.factorize(table["student"], sort=True)[0]
         return _digest(table)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.lapack import dpttrf, dpttrs
 from scipy.sparse.linalg import LinearOperator, cg
 
 from kt_core.data.arrays import Floats, Ints, totals
@@ -32,14 +33,12 @@ class Curvature(NamedTuple):
     @classmethod
     def of(cls, design: Design, item: Ints, items: int, precision: Floats) -> Self:
         dense, rest, rows = design.dense.astype(float), design.rest, len(item)
-        by_question = sparse.csc_array(
-            (precision, item, np.arange(rows + 1)), (items, rows)
-        ).tocsr()
-        weighted = rest.T.tocsr()
-        weighted.data *= precision[weighted.indices]
-        across = weighted @ dense
-        square = [[(dense.T * precision) @ dense, across.T], [across, weighted @ rest]]
-        mixed = [sparse.csr_array(by_question @ dense), by_question @ rest]
+        questions = sparse.csc_array((np.ones(rows), item, np.arange(rows + 1)), (items, rows))
+        weighted_dense, weighted_rest = dense * precision[:, None], rest.copy()
+        weighted_rest.data *= np.repeat(precision, np.diff(rest.indptr))
+        across = rest.T @ weighted_dense
+        square = [[dense.T @ weighted_dense, across.T], [across, rest.T.tocsr() @ weighted_rest]]
+        mixed = [sparse.csr_array(questions @ weighted_dense), questions.tocsr() @ weighted_rest]
         return cls(
             sparse.block_array(square, format="csr"),
             sparse.hstack(mixed, format="csr"),
@@ -101,9 +100,9 @@ class SharedTerms:
                 lambda x, both=square + penalty: both @ x - unmixed @ (posterior * (mixed @ x)),
                 dtype=float,
             )
-            jacobi = sparse.diags_array(1 / (known + penalty.diagonal()))
+            inverse = _tridiagonal_inverse(known + penalty.diagonal(), penalty.diagonal(1))
             # A looser tolerance lets the number of threads show in the fourth decimal of mastery.
-            coefficients, _ = cg(hessian, right, coefficients, M=jacobi, rtol=1e-7)
+            coefficients, _ = cg(hessian, right, coefficients, M=inverse, rtol=1e-7)
         questions = posterior * (question_right - mixed @ coefficients)
 
         # MacKay's update: squared effects over the number of effects that the data determine.
@@ -117,3 +116,9 @@ class SharedTerms:
             FITTED
         ]
         return type(self)(coefficients, questions, information, variances)
+
+
+def _tridiagonal_inverse(diagonal: Floats, beside: Floats) -> LinearOperator:
+    """A preconditioner. The prior ties each stage to the next, which a diagonal one would miss."""
+    *factors, _ = dpttrf(diagonal, beside)
+    return LinearOperator((len(diagonal),) * 2, lambda x: dpttrs(*factors, x)[0], dtype=float)
