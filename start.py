@@ -16,7 +16,6 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 COMMAND = "from dashboard.cli import main; main()"
-REHEARSAL = "from dashboard.server.warming import rehearse; rehearse()"
 
 
 def install(extras: str) -> None:
@@ -37,7 +36,7 @@ def install(extras: str) -> None:
             f"({platform.system()}, {platform.machine()}). There are none for Macs with an Intel "
             "chip, or for Windows on ARM."
         )
-    subprocess.call([str(PYTHON), "-c", REHEARSAL], cwd=ROOT)
+    subprocess.call([str(PYTHON), "-m", "dashboard.server.rehearsal"], cwd=ROOT)
     stamp.write_bytes(state.encode())
 
 

@@ -20,10 +20,9 @@ from playwright.sync_api import Browser, Page
 from benchmarks.serving import link_to
 from benchmarks.stopwatch import chromium, started, timed
 from benchmarks.stores import STORES, WEEKS, fill
-from dashboard.server.warming import rehearse
+from dashboard.server import rehearsal
 from kt_core.gradebooks.export import to_csv
 from kt_core.school import School
-from start import REHEARSAL
 
 Steps = Iterator[tuple[str, float]]
 """What was done, and the seconds that it took."""
@@ -41,7 +40,7 @@ def demo_clicks(browser: Browser) -> Steps:
     """Each on an empty store. The first follows `start.py`'s last step, with nothing compiled."""
     with tempfile.TemporaryDirectory() as compiled:
         began, cache = time.perf_counter(), {"NUMBA_CACHE_DIR": compiled}
-        subprocess.run([sys.executable, "-c", REHEARSAL], env=environ | cache, check=True)
+        subprocess.run([sys.executable, "-m", rehearsal.__name__], env=environ | cache, check=True)
         yield "Compiling, at the end of the installation", time.perf_counter() - began
         for when in ("a fresh install", "a later start"):
             with (
@@ -145,7 +144,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=100)
     given = parser.parse_args()
-    rehearse()
+    rehearsal.rehearse_all()
     with chromium() as browser:
         for store in given.stores:
             with tempfile.TemporaryDirectory() as temporary:

@@ -23,7 +23,7 @@ from benchmarks.serving import link_to, memory
 from benchmarks.stopwatch import OURS, Tab, Wait, chromium, started, timed
 from benchmarks.stores import STORES, fill
 from dashboard import navigation
-from dashboard.server.warming import rehearse
+from dashboard.server.rehearsal import rehearse_all
 
 ROOT = Path(__file__).parents[1]
 BARE = (
@@ -118,7 +118,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=3, help="each visits every page")
     parser.add_argument("--seed", type=int, default=100)
     given = parser.parse_args()
-    rehearse()
+    rehearse_all()
     with chromium() as browser:
         for store in given.stores:
             with tempfile.TemporaryDirectory() as temporary:

@@ -19,7 +19,6 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 PYTHON = "3.13"
 NAME = "Mastery Map"
-REHEARSAL = "from dashboard.server.warming import rehearse; rehearse()"
 ANY_PROCESSOR = {"NUMBA_CPU_NAME": "generic"}
 """The launchers set it too, or else numba would compile again for the teacher's own processor."""
 
@@ -111,7 +110,7 @@ def build(system: str, scratch: Path) -> Path:
     run("uv", "pip", "install", "--quiet", "--target", libraries, *platform, *source, own)
     remove(libraries, f"{UNUSED_LIBRARIES} {UNUSED_IN_LIBRARIES}")
 
-    rehearsal = [str(program / target.python), "-I", "-B", "-c", REHEARSAL]
+    rehearsal = [str(program / target.python), "-I", "-B", "-m", "dashboard.server.rehearsal"]
     if system == "windows":
         run("wine", *rehearsal, **wine(scratch / "wine"), **ANY_PROCESSOR)
     else:

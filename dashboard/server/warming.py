@@ -25,40 +25,13 @@ def _for_first_page() -> None:
 def _for_later_pages() -> None:
     # Let the first page reach the browser before competing with it.
     _awaited.wait(0.5)
-    _explain_a_few_marks()
+    _rehearse()
 
 
-def _explain_a_few_marks() -> None:
-    """With the default model and both methods, which loads all that they need."""
-    from dashboard.charts.explanation import weights
-    from kt_core import explain, make_tracer, read_gradebook
-    from kt_core.explain import METHODS
-    from kt_core.school.scales import PERCENTAGES
+def _rehearse() -> None:
+    from dashboard.server.rehearsal import rehearse_default
 
-    answers = read_gradebook(b"student,item,score\nA,1,1\nA,2,0\nB,1,0\nB,2,1").answers
-    tracer = make_tracer().fit(answers)
-    tracer.standing(answers)
-    tracer.trajectory(answers)
-    for method in METHODS:
-        weights(
-            explain(tracer, answers, "A", "Overall", method).contributions, PERCENTAGES
-        ).to_json()
-
-
-def rehearse() -> None:
-    """Runs every model but the networks on a few marks, compiling what each needs.
-
-    Installing ends with this, so that no teacher's first click waits for the compiler.
-    """
-    from kt_core import TRACERS, explain
-    from kt_core.evaluation import compare
-    from kt_core.simulation.students import simulate_class
-
-    _explain_a_few_marks()
-    answers = simulate_class(students=10, concepts=2).answers
-    models = [name for name, model in TRACERS.items() if not model.neural]
-    for trial in compare(answers, models).trials.values():
-        explain(trial.tracer, answers, "S0001", "Concept 1")
+    rehearse_default()
 
 
 _awaited = Event()
@@ -67,7 +40,7 @@ _threads = [Thread(target=load, daemon=True) for load in (_for_first_page, _for_
 
 def all_at_once() -> None:
     """For a school server, which starts long before anyone comes, and may then get many at once."""
-    _explain_a_few_marks()
+    _rehearse()
     _for_first_page()
 
 
