@@ -1,9 +1,9 @@
-"""Build a folder that runs Mastery Map without Python installed, and zip it into dist/.
+"""Build a folder that runs Mastery Map without Python installed, and pack it into dist/.
 
 python bundles/build.py windows|linux
 
-It runs on Linux, and needs micromamba and uv. For Windows it also needs Wine and mingw's binutils,
-since the models are compiled ahead by the folder's own Python.
+It runs on Linux, and needs micromamba, uv and xz. For Windows it also needs Wine and mingw's
+binutils, since the models are compiled ahead by the folder's own Python.
 """
 
 import argparse
@@ -29,12 +29,12 @@ UNUSED_LIBRARIES = (
 """lime and Streamlit ask for these, for pictures and maps that Mastery Map never draws."""
 UNUSED_IN_LIBRARIES = (
     "**/tests **/*.pyi **/*.pxd **/*.pyx **/*.lib **/*.a pyarrow/include pyarrow/src "
-    "pyarrow/*flight* plotly/labextension plotly/package_data/widgetbundle.js"
+    "pyarrow/*flight* pyarrow/*s3* plotly/labextension plotly/package_data/*.js"
 )
 UNUSED_IN_PYTHON = (
     "**/*.pdb **/*.a **/*.lib **/__pycache__ **/include conda-meta **/share **/man **/ensurepip "
     "**/idlelib **/tkinter **/turtledemo **/_tkinter* **/tcl[0-9]* **/tk[0-9]* **/libt[ck]* "
-    "**/*icu* DLLs/_wmi.pyd"
+    "**/*icu* DLLs/_wmi.pyd lib/libpython* lib/pkgconfig lib/cmake lib/*.sh lib/itcl* lib/tdbc*"
 )
 
 
@@ -118,9 +118,17 @@ def build(system: str, scratch: Path) -> Path:
 
     for source_file in (HERE / target.launcher, ROOT / "LICENSE"):
         shutil.copy(source_file, folder)
-    # A zip would hold each link to a library as a second copy, and a tar keeps links.
-    kind = "zip" if system == "windows" else "gztar"
-    return Path(shutil.make_archive(str(ROOT / f"dist/masterymap-{system}"), kind, folder.parent))
+    return packed(folder, system)
+
+
+def packed(folder: Path, system: str) -> Path:
+    """A zip would hold each link to a library as a second copy, so Linux gets a tar."""
+    (dist := ROOT / "dist").mkdir(exist_ok=True)
+    if system == "windows":
+        return Path(shutil.make_archive(str(dist / "masterymap-windows"), "zip", folder.parent))
+    archive, nobodys = dist / "masterymap-linux.tar.xz", ["--owner=0", "--group=0"]
+    run("tar", "-cJf", archive, *nobodys, "-C", folder.parent, folder.name, XZ_OPT="-3 -T0")
+    return archive
 
 
 if __name__ == "__main__":
