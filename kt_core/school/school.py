@@ -83,10 +83,10 @@ class School(Preferences, Administration):
         """What a fit reads, from all of a course's classes. Students are numbers, in id order."""
         with self._reading() as db:
             access.own_classes(db, self.user, course)
-            whole = rows.load(db, course, tables=history.FITTED)
+            whole = rows.load(db, course, tables=history.FITTED, unread=history.NOT_FITTED)
         numbers = whole.keys.rank(method="first").map("{:08.0f}".format)
         students = typed("students", numbers.to_frame("student"))
-        return replace(whole, students=students, marks=whole.marks.assign(response=""))
+        return replace(whole, students=students)
 
     def count_known(self, values: Collection[str]) -> dict[int, int]:
         """By course: how many of these names, ids and emails the user's students there have."""

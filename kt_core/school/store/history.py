@@ -14,6 +14,8 @@ FITTED = frozenset(
     {"classes", "students", "enrolments", "concepts", "questions", "sittings", "marks"}
 )
 """The tables that a fit reads."""
+NOT_FITTED = ("imported", "serial", "response")
+"""The marks' columns that it does not."""
 
 
 def record(

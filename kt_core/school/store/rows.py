@@ -18,6 +18,8 @@ from kt_core.school.tables import ID, SCHEMA, TEXT, TIME, Records, typed
 BATCH = 100_000
 AMONG = "IN (SELECT value FROM json_each(?))"
 """SQL that takes any number of values as one parameter, which `listed` makes."""
+READ_AS = {TEXT: "object", TIME: "int64"}
+"""NumPy is far slower to take Python's integers as times than as numbers."""
 
 
 class Difference(NamedTuple):
@@ -62,8 +64,12 @@ def load(
     course: int,
     class_ids: Collection[int] | None = None,
     tables: Collection[str] = SCHEMA,
+    unread: Collection[str] = (),
 ) -> Records:
-    """A course as it is now, opened on these classes or on all. Only `tables` are filled."""
+    """A course as it is now, opened on these classes or on all.
+
+    Only `tables` are filled, and the marks' `unread` columns are left blank.
+    """
     found = {
         name: _table(db, name, course) if name in tables and name != "marks" else typed(name)
         for name in SCHEMA
@@ -73,7 +79,7 @@ def load(
     if "marks" in tables:
         part = records if class_ids is None else records.of_classes(class_ids)
         sat_in = {*part.opened, *part.enrolments["class_id"]}
-        marks = _table(db, "marks", course, f"AND class_id {AMONG}", listed(sat_in))
+        marks = _table(db, "marks", course, sat_in, unread)
         records = replace(records, marks=marks)
     return records if class_ids is None else records.of_classes(class_ids)
 
@@ -118,21 +124,30 @@ def write(
 
 
 def _table(
-    db: sqlite3.Connection, name: str, course: int, condition: str = "", *values: str
+    db: sqlite3.Connection,
+    name: str,
+    course: int,
+    class_ids: Collection[int] | None = None,
+    unread: Collection[str] = (),
 ) -> pd.DataFrame:
-    columns = SCHEMA[name]
-    query = f"SELECT id, {', '.join(columns)} FROM {name} WHERE course = ? AND valid_to IS NULL"
-    kinds = [(column, "object" if kind == TEXT else kind) for column, kind in columns.items()]
-    found = np.fromiter(db.execute(f"{query} {condition}", [course, *values]), [("id", ID), *kinds])
+    kinds = {column: kind for column, kind in SCHEMA[name].items() if column not in unread}
+    cells = (f"coalesce({c}, {pd.NaT.value})" if kind == TIME else c for c, kind in kinds.items())
+    query = f"SELECT id, {', '.join(cells)} FROM {name} WHERE course = ? AND valid_to IS NULL"
+    if class_ids is None:
+        rows = db.execute(query, [course])
+    else:
+        rows = db.execute(f"{query} AND class_id {AMONG}", [course, listed(class_ids)])
+    found = np.fromiter(rows, [("id", ID), *((c, READ_AS.get(k, k)) for c, k in kinds.items())])
     if not len(found):
         return typed(name)
     order = found["id"].argsort()
-    arrays = {column: _array(found[column][order], kind) for column, kind in columns.items()}
-    return pd.DataFrame(arrays, found["id"][order], copy=False)
+    arrays = {column: _array(found[column][order], kind) for column, kind in kinds.items()}
+    table = pd.DataFrame(arrays, found["id"][order], copy=False)
+    return typed(name, table) if unread else table
 
 
 def _array(cells: np.ndarray, kind: str) -> pd.api.extensions.ExtensionArray | np.ndarray:
-    return pd.array(cells, kind) if kind == TEXT else cells
+    return pd.array(cells, kind) if kind == TEXT else cells.view(kind)
 
 
 def _plain(column: pd.Series) -> list:
