@@ -1,5 +1,6 @@
 """Set up .venv if need be, then open Mastery Map (`python start.py`) or test it (`... test`).
 
+Arguments after `test` go to pytest. With none, it leaves out the tests that drive a browser.
 Any other arguments go to the `masterymap` command.
 """
 
@@ -51,7 +52,8 @@ def main(arguments: list[str]) -> int:
         # A process for each core, so their libraries must not each start a thread for every core.
         pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=loadfile"]
         environment = {"OMP_NUM_THREADS": "1", **os.environ}
-        return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT, env=environment)
+        chosen = arguments[1:] or ["-m", "not browser"]
+        return subprocess.call([*pytest, *chosen], cwd=ROOT, env=environment)
     install("")
     return subprocess.call([str(PYTHON), "-P", "-c", COMMAND, *arguments])
 

@@ -76,7 +76,7 @@ class Tab:
             writer.write(asking.encode())
             reply = await reader.read()
             writer.close()
-            assert reply.endswith(b"false"), reply
+            assert reply.startswith(b"HTTP/1.1 200"), reply
 
     def widget(self, kind: str, label: str) -> Any:
         """The first whose label begins so."""

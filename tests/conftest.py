@@ -1,11 +1,11 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from builders import change_named
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
+from printing import program
 
 from kt_core import make_tracer
 from kt_core.school import School
@@ -15,6 +15,11 @@ settings.register_profile(
     "quick", max_examples=30, deadline=None, derandomize=True, suppress_health_check=HealthCheck
 )
 settings.load_profile("quick")
+
+
+def pytest_itemcollected(item):
+    if "chromium" in getattr(item, "fixturenames", ()):
+        item.add_marker("browser")
 
 
 @pytest.fixture(scope="session")
@@ -48,13 +53,14 @@ def with_demo():
 
 
 @pytest.fixture
-def page():
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        assert not os.environ.get("CI"), "CI needs Chromium"
-        pytest.skip("put Chromium on PATH, or its path in CHROMIUM, to run the browser tests")
+def chromium():
+    return program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+
+
+@pytest.fixture
+def page(chromium):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(90_000)
         yield page

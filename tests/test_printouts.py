@@ -25,6 +25,8 @@ LONG = " and what may be deduced from it in unfamiliar contexts with MANY WORDY 
 SURNAME = "Montgomery-Featherstonehaugh"
 STUDENTS = 6
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture(scope="module")
 def crowded():
