@@ -43,6 +43,7 @@ def cluster(tmp_path_factory, blank_main):
 def trace(tmp_path, monkeypatch, capsys):
     """Gives what the command printed, its notes, and its last words if it failed."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("dashboard.cli.workers.cpu_count", lambda: 1)  # It starts no process.
     (tmp_path / "tags.csv").write_text("Question,Concept\nQ1,Ratio\nQ2,Ratio\nQ3,Área", "utf-8")
     (folder := tmp_path / "classes").mkdir()
     (folder / "7a.csv").write_text(MARKS.format(0), "utf-8")

@@ -201,22 +201,24 @@ def test_common_questions_get_weights_of_their_own_which_are_saved(name):
     np.testing.assert_array_equal(restored.predict(answers), tracer.predict(answers))
 
 
-def dkt_plus_changes(monkeypatch, reconstruction, waviness):
+@cache
+def dkt_plus_changes(reconstruction, waviness):
     """Each answer's change in mastery, positive where it goes the way of the answer."""
-    monkeypatch.setattr(DKTPlusNetwork, "reconstruction", reconstruction)
-    monkeypatch.setattr(DKTPlusNetwork, "waviness", waviness)
-    steps = make_tracer("dkt-plus").fit(ANSWERS).trajectory(ANSWERS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DKTPlusNetwork, "reconstruction", reconstruction)
+        patch.setattr(DKTPlusNetwork, "waviness", waviness)
+        steps = make_tracer("dkt-plus").fit(ANSWERS).trajectory(ANSWERS)
     return (steps["mastery"] - steps["before"]) * (2 * steps["score"] - 1)
 
 
-def test_reconstruction_makes_mastery_follow_the_answer(monkeypatch):
-    without, with_it = (dkt_plus_changes(monkeypatch, weight, (0, 0)) for weight in (0, 1))
+def test_reconstruction_makes_mastery_follow_the_answer():
+    without, with_it = (dkt_plus_changes(weight, (0, 0)) for weight in (0, 1))
     assert with_it.mean() > 1.2 * without.mean()
     assert np.sign(with_it).mean() >= np.sign(without).mean()
 
 
-def test_waviness_makes_mastery_steadier(monkeypatch):
-    without, with_it = (dkt_plus_changes(monkeypatch, 0, w) for w in ((0, 0), (0.03, 30)))
+def test_waviness_makes_mastery_steadier():
+    without, with_it = (dkt_plus_changes(0, w) for w in ((0, 0), (0.03, 30)))
     assert with_it.abs().mean() < 0.8 * without.abs().mean()
 
 

@@ -309,7 +309,8 @@ def test_two_systems_names_for_one_class_make_one_class():
     assert rows(combine(files)[0], "student", "class") == [["Ann Lee", "P1"], ["Bo Roy", "P1"]]
 
 
-def test_a_folder_may_mix_files_with_and_without_classes(term, run):
+def test_a_folder_may_mix_files_with_and_without_classes(term, run, monkeypatch):
+    monkeypatch.setattr("dashboard.cli.workers.cpu_count", lambda: 1)  # It starts no process.
     table = run("trace", term[0].parent)
     assert rows(table, "file", "class") == [
         ["check.xlsx", ""],

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -12,6 +13,7 @@ from dashboard.wording.explanations import reasons, summary
 from kt_core import explain, make_tracer
 from kt_core.data.answers import tidy
 from kt_core.data.typical import typical_scores
+from kt_core.explain import game
 from kt_core.explain.story import story_of
 
 
@@ -67,6 +69,17 @@ def test_one_failed_quiz_is_the_top_reason_by_name(method):
     assert 0 < why.stability < 1e-2
     reason = reasons(story_of(why), "Ann", 0.7)[0]
     assert reason.startswith("Fractions quiz 3 (21 Sep 2026): Ann got 0 of 5 right on Fractions")
+
+
+@pytest.mark.parametrize("at_once", [game.SCORES_AT_ONCE, 1000])
+def test_each_neighbour_is_the_game_with_one_mark_changed(demo, demo_tracer, at_once, monkeypatch):
+    monkeypatch.setattr(game, "SCORES_AT_ONCE", at_once)
+    real = game.CoalitionGame.of(demo_tracer, demo, "D02", "Ratio")
+    ends = real.own_work.iloc[[0, -1]]
+    for row, neighbour in zip(ends.itertuples(), real.neighbours[::5], strict=True):
+        history = real.history.copy()
+        history.loc[row.Index, "score"] += (1 if row.score < 0.5 else -1) / row.points
+        assert neighbour.outcomes == pytest.approx(replace(real, history=history).outcomes)
 
 
 def test_an_additive_tracer_is_explained_perfectly_and_idle_groups_get_nothing(demo):

@@ -39,16 +39,8 @@ def outlook():
 
 
 def test_a_mark_on_a_boundary_is_in_the_band_that_starts_there():
-    assert Bands().of(np.array([0, 9, 10, 11, 12, 14, 16, 20]) / 20).tolist() == [
-        0,
-        0,
-        1,
-        1,
-        2,
-        3,
-        4,
-        4,
-    ]
+    marks = np.array([0, 9, 10, 11, 12, 14, 16, 20])
+    assert Bands().of(marks / 20).tolist() == [0, 0, 1, 1, 2, 3, 4, 4]
     assert Bands().of(0.1 + 0.7 - np.array([0.0])).tolist() == [4]
     with pytest.raises(ValueError, match="must rise"):
         Bands((0.6, 0.5))

@@ -14,7 +14,8 @@ from kt_core.simulation.demo import demo_class
 
 pytestmark = pytest.mark.parametrize("name", TRACERS)
 assert_close = partial(np.testing.assert_allclose, atol=1e-9)
-few = settings(max_examples=8)
+LIKE_A_PATTERN = "x^2 [a+b] ("
+QUIZZES = quizzes([0.4, 0.6], concept=LIKE_A_PATTERN)
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +34,22 @@ def fitted(name):
     return make_tracer(name).fit(small_class())
 
 
-@few
-@given(answers=any_answers(), other=any_answers())
-def test_any_table_gives_sensible_numbers_seen_or_not(name, answers, other):
+@cache
+def fitted_to_quizzes(name):
+    return make_tracer(name).fit(QUIZZES)
+
+
+@settings(max_examples=8)
+@given(answers=any_answers(), other=any_answers(), data=st.data())
+def test_any_table_gives_sensible_numbers_and_never_looks_ahead(name, answers, other, data):
+    """The two checks share a fit, which is most of their cost."""
     tracer = make_tracer(name).fit(answers)
+    check_numbers_are_sensible_seen_or_not(tracer, answers, other)
+    row = data.draw(st.integers(0, len(answers) - 1))
+    check_no_prediction_depends_on_its_own_row_or_a_later_one(tracer, answers, row)
+
+
+def check_numbers_are_sensible_seen_or_not(tracer, answers, other):
     unseen = other.assign(student="new " + other["student"], item="new " + other["item"])
     for table in (answers, other, unseen.replace({"concepts": {"A": "Z"}})):
         expected, mastery = tracer.predict(table), tracer.mastery(table)
@@ -49,11 +62,7 @@ def test_any_table_gives_sensible_numbers_seen_or_not(name, answers, other):
             assert not (estimates["high"] < estimates["mastery"]).any()
 
 
-@few
-@given(answers=any_answers(), data=st.data())
-def test_no_prediction_depends_on_its_own_row_or_a_later_one(name, answers, data):
-    tracer = make_tracer(name).fit(answers)
-    row = data.draw(st.integers(0, len(answers) - 1))
+def check_no_prediction_depends_on_its_own_row_or_a_later_one(tracer, answers, row):
     changed = answers.copy()
     changed.loc[row:, "score"] = 1 - changed.loc[row:, "score"]
     expected = tracer.predict(answers)[: row + 1]
@@ -108,8 +117,7 @@ def test_shap_adds_up_to_mastery_and_an_idle_group_gets_nothing(name, demo, conc
 
 
 def test_the_trajectory_ends_at_mastery(name):
-    answers = quizzes([0.4, 0.6])
-    tracer = make_tracer(name).fit(answers)
+    answers, tracer = QUIZZES, fitted_to_quizzes(name)
     last = tracer.trajectory(answers).groupby("student").last().reset_index()
     mastery = tracer.mastery(answers)
     assert list(mastery) == ["student", "concept", "mastery", "low", "high", "answers"]
@@ -133,8 +141,7 @@ def test_untagged_answers_give_overall(name, demo):
 
 
 def test_names_are_not_patterns(name):
-    answers = quizzes([0.5], concept="x^2 [a+b] (")
-    assert set(make_tracer(name).fit(answers).mastery(answers)["concept"]) == {"x^2 [a+b] ("}
+    assert set(fitted_to_quizzes(name).mastery(QUIZZES)["concept"]) == {LIKE_A_PATTERN}
 
 
 @pytest.mark.parametrize(
@@ -149,4 +156,4 @@ def test_names_are_not_patterns(name):
 )
 def test_a_bad_table_is_refused(name, spoil, message):
     with pytest.raises(ValueError, match=message):
-        make_tracer(name).fit(spoil(quizzes([0.5])))
+        make_tracer(name).fit(spoil(QUIZZES))

@@ -37,6 +37,7 @@ MODELS = [name for name, model in TRACERS.items() if not model.neural]
 every_model = pytest.mark.parametrize("name", MODELS)
 RANK = {Verdict.WEAK: 0, Verdict.WAS_WEAK: 0, Verdict.UNSURE: 1, Verdict.SECURE: 2}
 CRITERIA = MasteryCriteria()
+OWN_CELL = "student == 's00' and concept == 'Fractions'"
 
 
 @cache
@@ -44,19 +45,17 @@ def fitted(name):
     return make_tracer(name).fit(demo_class())
 
 
-def surveyed(answers, name="dynamic-irt", criteria=CRITERIA):
-    tracer = make_tracer(name).fit(answers)
+def surveyed(answers, name="dynamic-irt"):
+    return surveyed_by(make_tracer(name).fit(answers), answers)
+
+
+def surveyed_by(tracer, answers):
     responses = ResponseTable.of(tracer, answers)
-    return diagnose(judge(tracer.standing(answers), criteria), responses, criteria), responses
+    return diagnose(judge(tracer.standing(answers), CRITERIA), responses, CRITERIA), responses
 
 
-def own(answers, name="dynamic-irt", criteria=CRITERIA):
-    """The cell of s00 on Fractions."""
-    return (
-        surveyed(answers, name, criteria)[0]
-        .query("student == 's00' and concept == 'Fractions'")
-        .iloc[0]
-    )
+def own(answers, name="dynamic-irt"):
+    return surveyed(answers, name)[0].query(OWN_CELL).iloc[0]
 
 
 def scoring(answers, **scores):
@@ -161,10 +160,11 @@ def test_full_marks_in_a_failing_class_are_never_weak(name):
 
 
 @every_model
-@pytest.mark.parametrize("standard", [0.7, 0.95])
-def test_thirty_right_answers_over_six_quizzes_make_any_student_secure(name, standard):
+def test_thirty_right_answers_over_six_quizzes_make_any_student_secure(name):
     answers = scoring(beside_angles(quizzes([0.3] * 6)), Angles=0.0, Fractions=1.0)
-    assert own(answers, name, MasteryCriteria(standard, 0.95))["verdict"] == Verdict.SECURE
+    standing = make_tracer(name).fit(answers).standing(answers).query(OWN_CELL)
+    for standard in (0.7, 0.95):
+        assert judge(standing, MasteryCriteria(standard, 0.95))["verdict"].item() == Verdict.SECURE
 
 
 @every_model
@@ -317,7 +317,7 @@ def test_one_three_mark_question_is_too_little_for_a_verdict():
 @given(answers=any_answers())
 def test_any_assessed_cell_can_be_put_in_words(answers):
     tracer = make_tracer().fit(answers)
-    cells = surveyed(answers)[0].query("answers > 0")
+    cells = surveyed_by(tracer, answers)[0].query("answers > 0")
     for _, cell in cells.iloc[[0, -1]].iterrows():
         why = explain(tracer, answers, cell["student"], cell["concept"])
         story = story_of(why)
