@@ -15,6 +15,7 @@ from kt_core.gradebooks.gradebook import as_answers
 from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.questions import item_names
 from kt_core.gradebooks.titles import numbered
+from kt_core.school.row_keys import arrays
 
 T = TypeVar("T")
 Alias = tuple[str, str]
@@ -108,6 +109,20 @@ def _empty(name: str) -> pd.DataFrame:
     return typed(name, pd.DataFrame(columns=list(SCHEMA[name])))
 
 
+def _with_any(table: pd.DataFrame, **wanted: Collection[int]) -> pd.DataFrame:
+    """The rows that have a wanted id in any of these columns."""
+    if not len(table):
+        return table
+    kept = np.zeros(len(table), bool)
+    for column, ids in wanted.items():
+        cells = table[column].to_numpy()
+        # Looking ids up in a table of flags is several times quicker than `isin`.
+        flags = np.zeros(max([cells.max(), *ids]) + 1, bool)
+        flags[list(ids)] = True
+        kept |= flags[cells]
+    return table if kept.all() else table[kept]
+
+
 def _lone_class() -> pd.DataFrame:
     return typed("classes", pd.DataFrame(index=[1]))
 
@@ -169,16 +184,16 @@ class Records:
 
     def of_classes(self, class_ids: Collection[int]) -> Self:
         """The part that these classes see. A student who has moved in brings their marks."""
-        enrolments = self.enrolments[self.enrolments["class_id"].isin(class_ids)]
-        people, present = enrolments["person"], enrolments["person"][~enrolments["ended"]]
+        class_id, person, ended = arrays(self.enrolments, ["class_id", "person", "ended"])
+        is_theirs = np.isin(class_id, list(class_ids))
+        people, present = person[is_theirs], person[is_theirs & ~ended]
         tables = {"students": self.students[self.students.index.isin(people)]}
         for name in ("aliases", "labels", "enrolments", "redatings", "removals"):
-            tables[name] = (rows := getattr(self, name))[rows["person"].isin(people)]
+            tables[name] = _with_any(getattr(self, name), person=people)
         for name in ("marks", "absences"):
-            rows = getattr(self, name)
-            tables[name] = rows[rows["class_id"].isin(class_ids) | rows["person"].isin(present)]
+            tables[name] = _with_any(getattr(self, name), class_id=class_ids, person=present)
         for name in PRIVATE:
-            tables[name] = (rows := getattr(self, name))[rows["class_id"].isin(class_ids)]
+            tables[name] = _with_any(getattr(self, name), class_id=class_ids)
         first_free = {name: self.next_ids(name, 1)[0] for name in SCHEMA}
         return replace(self, **tables, opened=tuple(class_ids), first_free=first_free)
 
