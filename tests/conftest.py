@@ -2,14 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
-from builders import change_named
+from builders import built_once, change_named, demo_records
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 from printing import program
 
 from kt_core import make_tracer
 from kt_core.school import School
-from kt_core.simulation.demo import demo_class, demo_records
+from kt_core.simulation.demo import demo_class
 
 settings.register_profile(
     "quick", max_examples=30, deadline=None, derandomize=True, suppress_health_check=HealthCheck
@@ -48,6 +48,7 @@ def scratch_data_dir(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+@built_once
 def with_demo():
     return change_named(School(), "Demo", "upload", demo_records, simulated=True)
 

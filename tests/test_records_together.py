@@ -13,6 +13,7 @@ from kt_core.school import NewCourse, School, edits
 from kt_core.school.amendments import remove_mark
 from kt_core.school.assessments import NewQuestion, set_again, set_new
 from kt_core.school.classes import next_year, renamed_class
+from kt_core.school.exporting import everything_on
 from kt_core.school.keys import change_key
 from kt_core.school.mark_sheets import MarkSheet, change_questions, enter_marks
 from kt_core.school.sittings import delete_sitting
@@ -200,10 +201,10 @@ def test_the_export_of_a_student_names_them_without_marks_and_gives_each_marks_c
     two_classes()
     edit("9A", lambda now: add_student(now, "Ivy Fern", "ivy@school.example"))
     records = School().records(info("9A").id)
-    held = edits.everything_on(records, person("9A", "Ivy Fern")).to_csv()
+    held = everything_on(records, person("9A", "Ivy Fern")).to_csv()
     assert "Ivy Fern" in held
     assert "ivy@school.example" in held
-    held = edits.everything_on(records, person("9A", "Ada Quill"))
+    held = everything_on(records, person("9A", "Ada Quill"))
     assert held["class"][held["record"] == "marks"].tolist() == ["9A", "9A"]
 
 

@@ -14,6 +14,7 @@ from builders import SAMPLES, change_named, demo_records, marks_of, merged, read
 from kt_core import read_gradebook
 from kt_core.insights.verdicts import MasteryCriteria
 from kt_core.school import School, StoreError, door, edits
+from kt_core.school.exporting import everything_on
 from kt_core.school.importing import Choices, import_gradebook
 from kt_core.school.joining import renumbered
 from kt_core.school.store import database
@@ -272,7 +273,7 @@ def test_neither_a_namesake_nor_an_undone_return_ends_an_erasure(target):
 
 
 def test_a_students_export_has_their_marks_and_nobody_elses():
-    record = edits.everything_on(merged(CANVAS).records, 3)
+    record = everything_on(merged(CANVAS).records, 3)
     assert (set(record["student"]), sum(record["record"] == "marks")) == ({"4103"}, 5)
     assert "login pnotreal03" in record["known_as"].iloc[0]
 

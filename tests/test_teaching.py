@@ -10,6 +10,7 @@ from builders import change_named, merged
 
 from dashboard.views.classroom import Classroom
 from kt_core.school import School, edits
+from kt_core.school.exporting import everything_on
 from kt_core.school.naming import HIDDEN_NOTE, disguised
 from kt_core.school.tables import SCHEMA
 from kt_core.school.teaching import log_reteach, set_groups, set_note
@@ -45,7 +46,7 @@ def test_an_empty_note_is_removed_and_nobody_is_no_reteach():
 
 def test_a_students_export_has_them_and_erasure_takes_them():
     class_id = change_named(School(), "7B", "upload", taught)
-    own = edits.everything_on(School().records(class_id), 1)
+    own = everything_on(School().records(class_id), 1)
     assert own["record"].value_counts().to_dict() == {
         "student": 1,
         "marks": 2,

@@ -5,8 +5,9 @@ import streamlit as st
 
 from dashboard import identity, session
 from dashboard.widgets import download_csv, literal
-from kt_core.school import ClassInfo, edits
+from kt_core.school import ClassInfo
 from kt_core.school.erasure import MASK, Mention
+from kt_core.school.exporting import everything_on
 from kt_core.school.naming import known_as, masked, name_finder
 from kt_core.school.tables import Records
 
@@ -24,7 +25,7 @@ def export(info: ClassInfo, student: int) -> None:
         """From each of the user's courses that has the student."""
         own, found = {c.id: c.course for c in school.classes()}, school.enrolled(info.id, student)
         wanted = {(own[one.class_id], one.person): None for one in found if one.class_id in own}
-        return pd.concat(edits.everything_on(school.course_records(c), p) for c, p in wanted)
+        return pd.concat(everything_on(school.course_records(c), p) for c, p in wanted)
 
     download_csv("Export everything held on this student", everything, "student.csv")
 

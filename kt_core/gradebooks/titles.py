@@ -73,13 +73,13 @@ def numbered(names: pd.Series) -> pd.Series:
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
-    """`name`, with the first free number if it is taken.
+    """`name`, with the first free number if it is taken, in any letter case.
 
-    >>> unused_name("7B", ["7A"]), unused_name("7B", ["7B", "7B (2)"])
+    >>> unused_name("7B", ["7A"]), unused_name("7B", ["7b", "7B (2)"])
     ('7B', '7B (3)')
     """
-    taken, found, number = set(taken), name, 1
-    while found in taken:
+    taken, found, number = set(map(str.casefold, taken)), name, 1
+    while found.casefold() in taken:
         found = f"{name} ({(number := number + 1)})"
     return found
 

@@ -15,7 +15,7 @@ from kt_core.school.importing import Choices
 from kt_core.school.info import NewCourse
 from kt_core.school.kinds import set_kinds
 from kt_core.school.placing import parts_of
-from kt_core.school.tables import Records, typed
+from kt_core.school.tables import Records
 from kt_core.school.uploading import Destination, Upload
 
 COURSE = NewCourse()
@@ -77,7 +77,7 @@ def records_of(answers: pd.DataFrame) -> Records:
         "questions": questions,
         "marks": marks.assign(imported=answers["score"]),
     }
-    records = Records(typed("classes"), opened=tuple(range(1, len(classes) + 1)))
+    records = replace(Records.classless(), opened=tuple(range(1, len(classes) + 1)))
     for name, rows in tables.items():
         records = records.extended(name, rows)
     records = with_sittings(records)

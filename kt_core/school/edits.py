@@ -205,39 +205,6 @@ def aliases_by_student(records: Records) -> dict[int, list[Alias]]:
     return aliases
 
 
-def _marks_of(records: Records, student: int) -> pd.DataFrame:
-    """One student's marks, indexed by their ids."""
-    marks = records.marks[records.marks["person"] == student]
-    questions = records.questions.drop(columns="points").assign(item=records.items)
-    marks = marks.join(questions, on="question").join(
-        records.class_names.rename("class"), on="class_id"
-    )
-    return marks[
-        ["item", "concepts", "score", "points", "time", "assessment", "class", "response",
-         "imported", "excluded"]
-    ]  # fmt: skip
-
-
-def everything_on(records: Records, student: int) -> pd.DataFrame:
-    """Every row that is about a student, under their id and name. `record` says what it is."""
-    aliases = dict.fromkeys(aliases_by_student(records)[student])
-    parts = {
-        "student": pd.DataFrame({"known_as": ["; ".join(map(" ".join, aliases))]}),
-        "marks": _marks_of(records, student),
-    }
-    for name in (name for name in PERSONAL if name not in ("aliases", "marks")):
-        rows = getattr(records, name)
-        rows = rows[rows["person"] == student].drop(columns="person")
-        if "class_id" in rows:
-            rows["class"] = rows.pop("class_id").map(records.class_names)
-        if "question" in rows:
-            rows["item"] = rows.pop("question").map(records.items)
-        parts[name] = rows.rename(columns={"concept": "concepts", "day": "time", "name": "label"})
-    held = pd.concat([rows.assign(record=name) for name, rows in parts.items()])
-    first = ["record", *records.students.columns]
-    return held.assign(**records.students.loc[student])[[*first, *held.columns.drop("record")]]
-
-
 def with_notes_joined(records: Records) -> Records:
     """With notes that have landed on one cell joined, and no reteach or group member twice."""
     notes, cell = records.notes, ["class_id", "person", "concept"]

@@ -1,4 +1,4 @@
-"""Saved marks as one answers table, in which no two students or questions share a name."""
+"""What is saved, as tables to take away: everyone's answers, or all that is held on a student."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,7 +6,8 @@ import pandas as pd
 
 from kt_core.gradebooks.gradebook import ALWAYS, WHERE_GIVEN
 from kt_core.gradebooks.titles import numbered
-from kt_core.school.tables import Records
+from kt_core.school.edits import aliases_by_student
+from kt_core.school.tables import PERSONAL, Records
 
 
 def answers_of(
@@ -38,6 +39,39 @@ def answers_of(
     known = [column for column in (*ALWAYS, *WHERE_GIVEN) if column in answers]
     answers = answers[[*known, *answers.columns.difference(known, sort=False)]]
     return answers.fillna(dict.fromkeys(answers.columns[len(ALWAYS) :], ""))
+
+
+def everything_on(records: Records, student: int) -> pd.DataFrame:
+    """Every row that is about a student, under their id and name. `record` says what it is."""
+    aliases = dict.fromkeys(aliases_by_student(records)[student])
+    parts = {
+        "student": pd.DataFrame({"known_as": ["; ".join(map(" ".join, aliases))]}),
+        "marks": _marks_of(records, student),
+    }
+    for name in (name for name in PERSONAL if name not in ("aliases", "marks")):
+        rows = getattr(records, name)
+        rows = rows[rows["person"] == student].drop(columns="person")
+        if "class_id" in rows:
+            rows["class"] = rows.pop("class_id").map(records.class_names)
+        if "question" in rows:
+            rows["item"] = rows.pop("question").map(records.items)
+        parts[name] = rows.rename(columns={"concept": "concepts", "day": "time", "name": "label"})
+    held = pd.concat([rows.assign(record=name) for name, rows in parts.items()])
+    first = ["record", *records.students.columns]
+    return held.assign(**records.students.loc[student])[[*first, *held.columns.drop("record")]]
+
+
+def _marks_of(records: Records, student: int) -> pd.DataFrame:
+    """One student's marks, indexed by their ids."""
+    marks = records.marks[records.marks["person"] == student]
+    questions = records.questions.drop(columns="points").assign(item=records.items)
+    marks = marks.join(questions, on="question").join(
+        records.class_names.rename("class"), on="class_id"
+    )
+    return marks[
+        ["item", "concepts", "score", "points", "time", "assessment", "class", "response",
+         "imported", "excluded"]
+    ]  # fmt: skip
 
 
 def _student_keys(courses: Sequence[Records]) -> pd.Series:

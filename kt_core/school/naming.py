@@ -159,14 +159,13 @@ def disguised(records: Records, secret: str, hide: Callable[[str], str] | None =
         f"{words[number % len(words)]} {number // len(words) + 1}"
         for number in draw.argsort().argsort()
     ]
-    ids = records.keys.rank(method="first").map("{:08.0f}".format)
     current = replace(records, renames=records.renames[:0], retitles=records.retitles[:0])
     hide = hide or title_hider(records)
     records = retitled(current, hide)
     notes, questions = records.notes, with_changed(records.questions, ["answer"], hide)
     return replace(
         records,
-        students=students.assign(student=ids, name=aliases).astype("str"),
+        students=students.assign(student=records.anonymous_keys, name=aliases).astype("str"),
         questions=with_changed(questions, ["link"], lambda url: "" if find(unquote(url)) else url),
         marks=with_changed(records.marks, ["response"], hide),
         aliases=records.aliases[:0],

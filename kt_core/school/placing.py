@@ -109,9 +109,7 @@ class Placer:
         file's."""
         sheets = [s for s in self.gradebook.sheets if re.fullmatch(CLASS_CODE, s.casefold())]
         name = part or (sheets[0] if len(sheets) == 1 else self._stem)
-        name = " ".join(name.split())[: LONGEST_NAME - 5].strip() or "My class"
-        lower = unused_name(name.casefold(), dict.fromkeys(map(str.casefold, taken)))
-        return name + lower.removeprefix(name.casefold())
+        return unused_name(" ".join(name.split())[: LONGEST_NAME - 5].strip() or "My class", taken)
 
     def course(self, classes: Collection[str]) -> Course | None:
         """For new classes: that of the file's other `classes`, its students or its questions."""
@@ -271,12 +269,8 @@ class Placer:
     def _shared_questions(self, course: Course) -> int:
         """How many of the file's questions are on common papers of their title, or are worded."""
         records, book = self._courses[course], self.gradebook
-        if (
-            not records.questions["label"]
-            .str.casefold()
-            .isin(book.questions["label"].str.casefold())
-            .any()
-        ):
+        saved, given = (own.questions["label"].str.casefold() for own in (records, book))
+        if not saved.isin(given).any():
             return 0
         title = re.sub(rf"(?i){CLASS_CODE}", "", book.title).strip(" -_") or book.title
         questions = incoming_questions(records, book, title)

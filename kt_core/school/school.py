@@ -84,8 +84,7 @@ class School(Preferences, Administration):
         with self._reading() as db:
             access.own_classes(db, self.user, course)
             whole = rows.load(db, course, tables=history.FITTED, unread=history.NOT_FITTED)
-        numbers = whole.keys.rank(method="first").map("{:08.0f}".format)
-        students = typed("students", numbers.to_frame("student"))
+        students = typed("students", whole.anonymous_keys.to_frame("student"))
         return replace(whole, students=students)
 
     def count_known(self, values: Collection[str]) -> dict[int, int]:
@@ -180,7 +179,7 @@ class School(Preferences, Administration):
             access.check(db, self.user, source.opened)
             both = Draft(target, joining.joined(target, source, same))
             drafts = {
-                other: Draft(source, Records(typed("classes"), opened=())),
+                other: Draft(source, Records.classless()),
                 course: reach.checked(db, self.user, course, both, yielding=True),
             }
             saving.save(db, self.user, "joining of courses", drafts)

@@ -160,6 +160,11 @@ class Records:
     first_free: Mapping[str, int] = field(default_factory=dict)
     """For each table, an id above any that is in use outside these records."""
 
+    @classmethod
+    def classless(cls) -> Self:
+        """A course that has no class yet."""
+        return cls(typed("classes"), opened=())
+
     @property
     def class_id(self) -> int:
         """The class that the records are opened on. Raises ValueError unless there is just one."""
@@ -222,6 +227,11 @@ class Records:
     def keys(self) -> pd.Series:
         """Each student's `student` in the answers table. Two classes may both have an id "1"."""
         return numbered(self.students["student"])
+
+    @property
+    def anonymous_keys(self) -> pd.Series:
+        """Numbers to stand for `keys`. They sort in the same order, so every estimate stays."""
+        return self.keys.rank(method="first").map("{:08.0f}".format)
 
     @memoized_property
     def names(self) -> pd.Series:

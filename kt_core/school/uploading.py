@@ -18,7 +18,7 @@ from kt_core.school.joining import with_ids
 from kt_core.school.placing import Course, Place, Placer, parts_of
 from kt_core.school.rolls import aliases_in, is_telling
 from kt_core.school.school import Edit, School
-from kt_core.school.tables import SCHEMA, Records, typed
+from kt_core.school.tables import SCHEMA, Records
 
 
 class Outdated(ValueError):
@@ -205,7 +205,8 @@ class Upload:
         for course in self.homes(placement):
             records = self.records(course)
             classes = {n: at.class_id for n, at in self.places.items() if at.course == course}
-            for name in placement.new if course == placement.course else []:
+            new = placement.new if course == placement.course else []
+            for name in new:
                 records = with_class(records, name, _year_of(records))
                 classes[name] = records.opened[-1]
             ids = {part: classes[n] for part, n in placement.classes.items() if n in classes}
@@ -216,9 +217,7 @@ class Upload:
             result = import_gradebook(records, own, answers, self.saved.erased, ids)
             # No class is made for those alone who are left out, as someone erased is.
             enrolled = set(result.records.enrolments["class_id"])
-            for name in (
-                placement.new if course == placement.course and len(result.students) else []
-            ):
+            for name in new if len(result.students) else []:
                 if classes[name] not in enrolled:
                     result = replace(result, records=without_class(result.records, classes[name]))
                     unmade.add(name)
@@ -274,7 +273,7 @@ class Upload:
 
     def _as_saved(self, course: Course) -> Records:
         if isinstance(course, NewCourse):
-            return Records(typed("classes"), opened=())
+            return Records.classless()
         return self.saved.records(course, True)
 
     def _edit(self, course: Course) -> Edit:

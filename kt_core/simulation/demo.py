@@ -4,9 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from kt_core.gradebooks import read_gradebook
-from kt_core.gradebooks.export import to_csv
-from kt_core.school.importing import import_gradebook
 from kt_core.school.tables import Records
 from kt_core.school.teaching import log_reteach
 
@@ -99,12 +96,6 @@ def demo_class() -> pd.DataFrame:
             }
             sheets.append(pd.DataFrame(sheet)[present])
     return pd.concat(sheets, ignore_index=True)
-
-
-def demo_records(records: Records) -> Records:
-    """The records with the demo class in them, by the same route as a teacher's file."""
-    gradebook = read_gradebook(to_csv(demo_class()).encode())
-    return with_reteach(import_gradebook(records, gradebook).records)
 
 
 def with_reteach(records: Records) -> Records:

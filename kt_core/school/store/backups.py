@@ -74,11 +74,10 @@ def _add(db: sqlite3.Connection, user: int, backup: Backup) -> int:
     records = renumbered(backup.records, empty.first_free)
     ids = dict(zip(backup.records.classes.index, records.classes.index.tolist(), strict=True))
     classes = records.classes.copy()
-    taken = {info.name.casefold() for info in access.classes(db, user) if not info.archived}
+    taken = [info.name for info in access.classes(db, user) if not info.archived]
     for class_id, name in classes["name"][~classes["archived"]].items():
-        suffix = unused_name(name.casefold(), taken).removeprefix(name.casefold())
-        classes.loc[class_id, "name"] = name + suffix
-        taken.add(name.casefold() + suffix)
+        taken.append(unused_name(name, taken))
+        classes.loc[class_id, "name"] = taken[-1]
     draft = rows.Draft(empty, replace(records, classes=classes))
     saving.save(db, user, "", {course: draft}, Action.RESTORED)
     history.forget(db, [course])

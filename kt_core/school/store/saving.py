@@ -10,14 +10,14 @@ from kt_core.school.info import Action, NewCourse
 from kt_core.school.joining import with_ids
 from kt_core.school.store import access, audit, history, people, rows
 from kt_core.school.store.rows import AMONG, Draft, listed
-from kt_core.school.tables import REFERENCES, SCHEMA, Records, typed
+from kt_core.school.tables import REFERENCES, SCHEMA, Records
 
 
 def new_course(db: sqlite3.Connection, course: NewCourse) -> tuple[int, Records]:
     """Its id, and its records, which have no class yet."""
     insert = "INSERT INTO courses (name, simulated) VALUES (?, ?)"
     course_id = db.execute(insert, [" ".join(course.name.split()), course.simulated]).lastrowid
-    return course_id or 0, Records(typed("classes"), opened=(), first_free=rows.first_free(db))
+    return course_id or 0, replace(Records.classless(), first_free=rows.first_free(db))
 
 
 def save(
