@@ -19,7 +19,7 @@ from textwrap import dedent
 
 import test_column_roles
 import test_departments
-import test_exports
+import test_export_quirks
 import test_look_alikes
 import test_workbooks
 from builders import SAMPLES, merged
@@ -61,7 +61,7 @@ OPTIONS.append(OPTIONS[1] | {"columns": {"*": "mark"}})
 
 def layouts():
     """The sample files, the tests' own, and workbooks that are given as the text of each sheet."""
-    texts = [text for text, _ in test_exports.QUIRKS.values()]
+    texts = [text for text, _ in test_export_quirks.QUIRKS.values()]
     texts += [*test_column_roles.MAXIMA.values(), *test_departments.KEYED.values()]
     looks = (test_workbooks.looks_in_xlsx, test_workbooks.looks_in_xls, test_workbooks.looks_in_ods)
     matrix = [{"A": test_departments.MATRIX, "B": tags} for tags in test_departments.TAGS.values()]

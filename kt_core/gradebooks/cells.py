@@ -26,7 +26,7 @@ Cell = tuple[int, int]
 
 
 @dataclass
-class Looks:
+class Formatting:
     """How a workbook shows a sheet, beyond the values in its cells."""
 
     percent: dict[Cell, int] = field(default_factory=dict)
@@ -46,12 +46,12 @@ class Sheet:
         columns: Sequence[pa.ChunkedArray],
         name: str = "",
         *,
-        looks: Looks | None = None,
+        formatting: Formatting | None = None,
         encoding: str = "",
     ) -> None:
         check(len(columns), MOST_COLUMNS, "columns")
         self.name, self.width = name, len(columns)
-        self.looks = looks or Looks()
+        self.formatting = formatting or Formatting()
         self.encoding = encoding
         """That of a text file which is not in Unicode."""
         self.height = len(columns[0]) if columns else 0
@@ -95,7 +95,7 @@ class Sheet:
     def spread(self, row: int) -> list[str]:
         """A row of headings, in which a cell merged across columns heads each of them."""
         cells = list(self.top[row] if row < TOP_ROWS else self.rows(np.array([row]))[0])
-        for (top, left), (_, right) in self.looks.merges:
+        for (top, left), (_, right) in self.formatting.merges:
             if top == row and 0 < left < self.width:
                 cells[left : right + 1] = [cells[left]] * len(cells[left : right + 1])
         return cells
@@ -103,7 +103,7 @@ class Sheet:
     def fill_down(self, below: int, but: Collection[int]) -> None:
         """Below a row, and outside some columns, a cell merged downwards fills each of its rows."""
         sources: dict[int, Ints] = {}
-        for (top, left), (bottom, _) in self.looks.merges:
+        for (top, left), (bottom, _) in self.formatting.merges:
             if below < top < min(bottom, self.height) and left < self.width and left not in but:
                 if left not in sources:
                     sources[left] = np.arange(self.height)

@@ -46,12 +46,10 @@ def across_classes(people: pd.DataFrame, notes: list[str]) -> pd.Series:
 
 
 def _is_one_child(key: str, name: str, other: str, renumbered: bool) -> bool:
-    """A name alone never shows it."""
+    """Are the holders of one `key` in two classes one child? Never if the key is only a name."""
     name, other = ("" if is_code(text) else text for text in (name, other))
-    if (
-        any(text and key.casefold().startswith(text.casefold()) for text in (name, other))
-        and "@" not in key
-    ):
+    key_is_name = any(text and key.casefold().startswith(text.casefold()) for text in (name, other))
+    if key_is_name and "@" not in key:
         return False
     if name and other:
         return could_be_one(name, other, key)

@@ -140,6 +140,11 @@ def names_a_question(title: str) -> bool:
     )
 
 
+def is_question(title: str) -> bool:
+    """It names a question, or asks one."""
+    return names_a_question(title) or title.endswith("?")
+
+
 def names_work(title: str) -> bool:
     """Fractions quiz 2, HW: Ratio or Q1, but not Quiz time."""
     before_colon = re.split(r"[:(]| [-–] ", title)[0]

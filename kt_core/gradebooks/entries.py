@@ -41,37 +41,7 @@ class Entries:
         check(len(body) * len(works), MOST_ANSWERS, "marks")
         if header.find(format_.sort_by) is not None:
             body = body[np.argsort(_serials(header, body), kind="stable")]
-
-        def gathered(role: Role) -> Texts:
-            titled = [work.texts.get(role, "") for work in works]
-            if not any(titled) and not any(role in work.sources for work in works):
-                return Texts.constant("", len(body) * len(works))
-            if not any(role in work.sources for work in works):
-                return Texts.of(titled)[np.tile(np.arange(len(works)), len(body))]
-            if not any(titled) and all(
-                w.sources.get(role) == works[0].sources.get(role) for w in works
-            ):
-                cells = _first_filled(header, works[0].sources[role], body, role)
-                return cells if len(works) == 1 else cells[np.arange(len(body)).repeat(len(works))]
-            columns = [
-                Texts.constant(text, len(body))
-                if text or role not in work.sources
-                else _first_filled(header, work.sources[role], body, role)
-                for work, text in zip(works, titled, strict=True)
-            ]
-            return Texts.interleaved(columns)
-
-        rarer = (role for role in RARER_FIELDS if any(work.has(role) for work in works))
-        fields = {role: gathered(role) for role in (*FIELDS, *rarer)}
-        for role in {Role.ITEM, Role.RESPONSE} & fields.keys() if format_.html else []:
-            fields[role] = fields[role].used().changed(_without_html)
-        if (prefix := header.find(format_.item_prefix)) is not None:
-            fields[Role.ITEM] = header.sheet.column(prefix)[body].joined(fields[Role.ITEM], " / ")
-        if Role.TOPICS in fields:
-            fields[Role.CONCEPTS] = fields[Role.CONCEPTS].otherwise(fields[Role.TOPICS])
-        fields[Role.CONCEPTS] = _concepts(header, fields[Role.CONCEPTS], body)
-        if Role.TOPICS in fields:
-            fields[Role.TOPICS] = topic_of_each(fields[Role.CONCEPTS], fields[Role.TOPICS])
+        fields = _fields(header, works, body)
         cells = Texts.interleaved([_first_filled(header, w.columns, body) for w in works])
         if Role.STATUS in fields:
             cells = cells.blanked(fields[Role.STATUS].matches(NOT_DONE))
@@ -127,6 +97,42 @@ class Entries:
             joined = joined.joined(Texts(further, pd.Series([*tags.values, ""], dtype="str")), ";")
         once = self[first]
         return replace(once, fields=once.fields | {Role.CONCEPTS: joined.changed(clean_tags)})
+
+
+def _fields(header: Header, works: list[ScoreColumn], body: Ints) -> dict[Role, Texts]:
+    """What the sheet says of each entry, such as its question, concepts and date."""
+    rarer = (role for role in RARER_FIELDS if any(work.has(role) for work in works))
+    fields = {role: _field(header, works, body, role) for role in (*FIELDS, *rarer)}
+    if header.format.html:
+        for role in {Role.ITEM, Role.RESPONSE} & fields.keys():
+            fields[role] = fields[role].used().changed(_without_html)
+    if (prefix := header.find(header.format.item_prefix)) is not None:
+        fields[Role.ITEM] = header.sheet.column(prefix)[body].joined(fields[Role.ITEM], " / ")
+    if Role.TOPICS not in fields:
+        return fields | {Role.CONCEPTS: _concepts(header, fields[Role.CONCEPTS], body)}
+    topics = fields[Role.TOPICS]
+    concepts = _concepts(header, fields[Role.CONCEPTS].otherwise(topics), body)
+    return fields | {Role.CONCEPTS: concepts, Role.TOPICS: topic_of_each(concepts, topics)}
+
+
+def _field(header: Header, works: list[ScoreColumn], body: Ints, role: Role) -> Texts:
+    """Each entry's text for a role: its column of marks' own, or else a cell in its row."""
+    titled = [work.texts.get(role, "") for work in works]
+    sources = [work.sources.get(role, []) for work in works]
+    if not any(titled) and not any(sources):
+        return Texts.constant("", len(body) * len(works))
+    if not any(sources):
+        return Texts.of(titled)[np.tile(np.arange(len(works)), len(body))]
+    if not any(titled) and all(source == sources[0] for source in sources):
+        cells = _first_filled(header, sources[0], body, role)
+        return cells if len(works) == 1 else cells[np.arange(len(body)).repeat(len(works))]
+    columns = [
+        _first_filled(header, source, body, role)
+        if source and not text
+        else Texts.constant(text, len(body))
+        for text, source in zip(titled, sources, strict=True)
+    ]
+    return Texts.interleaved(columns)
 
 
 def _first_filled(

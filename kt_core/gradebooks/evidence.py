@@ -6,7 +6,7 @@ from math import isclose
 
 from kt_core.data.memo import memoized_property
 from kt_core.gradebooks import clues
-from kt_core.gradebooks.exports import exported_work
+from kt_core.gradebooks.export_columns import exported_work
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, Role, label_words, role_of
 from kt_core.gradebooks.markbook import is_named_total, markbook_work, stated_maximum
@@ -24,7 +24,7 @@ LETTERED_KEY = r"[A-Ha-h]((,|/| or )? ?[A-Ha-h]){0,4}|(?i:t|true|false)"
 
 
 class Evidence:
-    """Everything is by a column's position."""
+    """A column is known by its position, which the methods take as `at`."""
 
     def __init__(self, header: Header, rows: Rows, options: Options) -> None:
         self.header, self.rows, self.options = header, rows, options
@@ -48,8 +48,9 @@ class Evidence:
         }
         """The columns that hold the maximum, options or dates of another."""
         self.repeats = Counter(title.casefold() for title in self.titles)
+        """How many columns have each title."""
         self.items = Counter(work.texts[Role.ITEM].casefold() for work in self.works.values())
-        """How many columns have each title, and each once any maximum or % is taken off."""
+        """How many columns have each title, without any maximum or % in it."""
         top = header.sheet.rows(rows.body[:SAMPLE_ROWS])
         self.samples = [
             list(filter(None, cells))[:SAMPLE_VALUES] for cells in zip(*top, strict=True)
@@ -76,7 +77,7 @@ class Evidence:
         work = self.works[at]
         if key := work.texts.get(Role.KEY):
             # The key's row may also have a total, or a remark.
-            is_question = clues.names_a_question(work.heading) or work.heading.endswith("?")
+            is_question = clues.is_question(work.heading)
             if self.values[at].mostly_numbers:
                 return is_question and parse_mark(key).mark >= 0
             was_chosen = key in self.values[at].words and not self.says_otherwise(at)

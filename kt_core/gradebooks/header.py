@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
@@ -119,9 +120,8 @@ def labelled_columns(titles: list[str]) -> dict[Role, list[int]]:
         if role := role_of(title):
             roles.setdefault(role, []).append(column)
     for role in {Role.CONCEPTS, Role.TOPICS} & roles.keys():
-        roles[role] = [at for at in roles[role] if not titles[at].lower().endswith("id")] or roles[
-            role
-        ]
+        names = [at for at in roles[role] if not titles[at].lower().endswith("id")]
+        roles[role] = names or roles[role]
     if Role.TOPICS in roles and Role.CONCEPTS not in roles:
         roles[Role.CONCEPTS] = roles.pop(Role.TOPICS)
     return roles
@@ -197,6 +197,7 @@ def _is_title_line(header: Header) -> bool:
 
 
 def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -> Header | None:
+    """The header of a table with a row per answer. `worded` are the roles whose cells are words."""
     roles, titles = header.roles, header.titles
     questions = [title for title in titles if names_a_question(facet_of(title).stem)]
     if Role.ITEM not in roles and max(len(questions), len(roles.get(Role.MARK, []))) > 1:
@@ -238,10 +239,7 @@ def _as_long(header: Header, people: dict[Role, list[int]], worded: set[Role]) -
 
 def _times_of_answers(header: Header) -> list[int]:
     """A "time" may be how long an answer took, and a "created at" has to show that it is a date."""
-
-    def all_are(at: int, pattern: str) -> bool:
-        cells = header.sample(at)
-        return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
+    all_are = partial(_all_are, header)
 
     def is_duration(at: int) -> bool:
         is_number = all_are(at, r"\d{1,7}(\.\d+)?") and not all_are(at, r"4\d{4}(\.\d+)?")
@@ -298,7 +296,9 @@ def _is_binary(cell: str) -> bool:
 
 
 def _with_roles(header: Header) -> Header:
-    format_, titles, roles = header.format, header.titles, header.roles
+    """An export's header, with the columns that its format or the usual labels give a role."""
+    format_, titles = header.format, header.titles
+    roles: dict[Role, list[int]] = {}
     has_score = any(role in SCORES for role in format_.columns)
     usual = (*IDENTITY, Role.ASSESSMENT, Role.POINTS) if has_score else IDENTITY
     for column, title in enumerate(titles):
@@ -314,17 +314,16 @@ def _with_roles(header: Header) -> Header:
     lead = range(min(len(titles), 10))
     for role, pattern in ((Role.EMAIL, r"\S+@\S+"), (Role.TIME, r".*\b20\d\d\b.*\d:\d\d.*|-")):
         if not roles.get(role) and (role == Role.EMAIL or format_.one_quiz):
-            like = [
-                at
-                for at in lead
-                if header.sample(at)
-                and all(re.fullmatch(pattern, cell) for cell in header.sample(at))
-            ]
-            roles[role] = like[-1:]
+            roles[role] = [at for at in lead if _all_are(header, at, pattern)][-1:]
     has_name = any(roles.get(role) for role in (Role.STUDENT, Role.NAME, Role.LAST_NAME))
     if not has_name and roles.get(Role.ID) == [1] and not has_score:
         roles[Role.NAME] = [0]
-    return header
+    return replace(header, roles=roles)
+
+
+def _all_are(header: Header, column: int, pattern: str) -> bool:
+    cells = header.sample(column)
+    return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
 
 
 def _mostly(header: Header, column: int, test: Callable[[str], object]) -> bool:

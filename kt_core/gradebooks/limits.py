@@ -16,12 +16,12 @@ SPARE_ESTIMATES, ESTIMATES_PER_ANSWER = 500_000, 50
 
 def check(size: int, limit: int, unit: str) -> None:
     if size > limit:
-        most = (
-            f"{limit // 2**20} M{unit.replace('bytes', 'B')}"
-            if "bytes" in unit
-            else f"{limit:,} {unit}"
-        )
-        raise GradebookError(f"The file is over the limit of {most}. Split it by class or by term.")
+        raise _over(f"{limit:,} {unit}")
+
+
+def check_bytes(size: int, limit: int, unit: str = "MB") -> None:
+    if size > limit:
+        raise _over(f"{limit // 2**20} {unit}")
 
 
 def check_span(rows: int, columns: int, values: int) -> None:
@@ -41,3 +41,7 @@ def check_estimates(students: int, concepts: int, answers: int) -> None:
             f"{students:,} students on {concepts:,} concepts is over the limit of {most:,} "
             f"estimates for {answers:,} marks. Split the file by class, or use broader concepts."
         )
+
+
+def _over(limit: str) -> GradebookError:
+    return GradebookError(f"The file is over the limit of {limit}. Split it by class or by term.")

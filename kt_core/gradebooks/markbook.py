@@ -92,7 +92,7 @@ def _add_bracketed_maxima(works: dict[int, ScoreColumn], values: SheetValues) ->
     split = {at: split_bracket(work.heading) for at, work in works.items()}
     numbers = {at: n for at, (_, n) in split.items() if n > 0 and not works[at].has(Role.POINTS)}
     best = {at: values[at].highest for at in numbers if len(values[at].numbers)}
-    if not best or any(best[at] > 1.5 * numbers[at] for at in best):
+    if not best or any(best[at] > MOST_CREDIT_TYPED * numbers[at] for at in best):
         return
     listed = list(numbers.values())
     totals = {at for at in numbers if SUMMARY.fullmatch(plain(split[at][0]))}

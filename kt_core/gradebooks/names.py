@@ -47,7 +47,7 @@ def shortens(name: str, other: str) -> bool:
 
 
 def resembles(name: str, other: str) -> bool:
-    """Do two `name_key`s differ by no more than a slip in spelling?"""
+    """Do two `name_key`s differ by no more than a typo?"""
     if _numbers(name) != _numbers(other):
         return False
     matcher = SequenceMatcher(None, name, other)

@@ -51,10 +51,8 @@ class Roll:
         votes = Counter(group for found in matches for group in {self.group[at] for at in found})
         group, overlap = votes.most_common(1)[0] if votes else (-1, 0)
         covered = sum(2 * n > self.group.count(other) for other, n in votes.items() if n > 1)
-        is_new = 2 * sum(map(bool, matches)) <= len(people) and 2 * overlap <= self.group.count(
-            group
-        )
-        if is_new and covered < 2:
+        mostly_new = 2 * sum(map(bool, matches)) <= len(people)
+        if mostly_new and 2 * overlap <= self.group.count(group) and covered < 2:
             group, matches = len(self._sheets), [[] for _ in people]
             self._sheets.append([])
         if covered < 2:
@@ -129,15 +127,8 @@ class Roll:
 
 def spanning(parts: list[Part]) -> list[bool]:
     """Whether each sheet is a whole year's: its students are those of several classes' sheets."""
-    students = [
-        set(
-            map(
-                name_key,
-                part.people["name"].mask(part.people["name"] == "", part.people["student"]),
-            )
-        )
-        for part in parts
-    ]
+    names = (p.people["name"].mask(p.people["name"] == "", p.people["student"]) for p in parts)
+    students = [set(map(name_key, own)) for own in names]
     classes = [
         own
         for part, own in zip(parts, students, strict=True)

@@ -42,9 +42,9 @@ def identify(
     }
     if _numbers_the_rows(entries, columns):
         del columns[Role.ID]
-    # Where a row is a student, two rows at the same time are two students.
     if not columns and header.score_role:
         raise LayoutNeeded("No column says who the students are. Choose the one that does.")
+    # Where a row is a student, each row is a person until its name or id is compared with others.
     if wide := header.score_role is None:
         columns["row"] = Texts(np.arange(len(rows)), pd.Series(rows, dtype="str"))
     person, table = combinations(columns)
@@ -102,7 +102,7 @@ def _column(header: Header, role: Role, rows: Ints) -> Texts:
     columns = []
     for at in header.roles[role]:
         cells = header.sheet.column(at)[rows]
-        if header.sheet.looks.unsaved and (unsaved := cells.matches(UNSAVED_FORMULA)).any():
+        if header.sheet.formatting.unsaved and (unsaved := cells.matches(UNSAVED_FORMULA)).any():
             raise unsaved_formula(f"cell {cell_name(rows[unsaved.argmax()], at)}")
         columns.append(cells.changed(lambda texts: _cleaned(texts, role, no_one)))
     return reduce(Texts.otherwise, columns)
@@ -114,7 +114,7 @@ def _cleaned(texts: pd.Series, role: Role, no_one: list[str]) -> pd.Series:
     return one_spelling(texts) if role == Role.CLASS else texts
 
 
-def _numbers_the_rows(entries: Entries, columns: dict) -> bool:
+def _numbers_the_rows(entries: Entries, columns: dict[str, Texts]) -> bool:
     """Beside a student, a bare "ID" that differs on every answer is no student's id."""
     header = entries.header
     if not (header.score_role and header.hand_kept and Role.ID in columns and header.titled("id")):

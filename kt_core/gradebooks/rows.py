@@ -73,7 +73,9 @@ def sort_rows(header: Header, notes: list[str]) -> Rows:
     keep[[*rows.described.values(), *skipped]] = False
     if named := [f"{row + 1} ({label})" for row, label in skipped.items() if label]:
         notes.append(f"Left out these rows, which are not students: {', '.join(named)}.")
-    if hidden := sorted(row for row in header.sheet.looks.hidden_rows if keep[row : row + 1].any()):
+    if hidden := sorted(
+        row for row in header.sheet.formatting.hidden_rows if keep[row : row + 1].any()
+    ):
         keep[hidden] = False
         notes.append(
             f"Left out {count(len(hidden), 'hidden row')}, starting with row {hidden[0] + 1}. "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kt_core.data.arrays import Flags, Floats
 from kt_core.gradebooks.cells import UNSAVED_FORMULA
-from kt_core.gradebooks.clues import names_a_question
+from kt_core.gradebooks.clues import is_question
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import (
     GradebookError,
@@ -137,15 +137,14 @@ def _report_unreadable(entries: Entries, marks: pd.DataFrame, notes: list[str]) 
     words = sorted({word.casefold(): word for word in words}.values())
     if words and marks["mark"].isna().all() and len(words) <= MOST_WORDS:
         titles = [work.texts.get(Role.ITEM, "") for work in entries.works]
-        questions = all(names_a_question(title) or title.endswith("?") for title in titles)
-        like_options = questions and all(map(OPTION.fullmatch, words))
+        like_options = all(map(is_question, titles)) and all(map(OPTION.fullmatch, words))
         raise ScaleNeeded(words, entries.place(bad[0]), like_options=like_options)
-    # A slip in a typed file is for its owner to mend. An export is read as far as it can be.
+    # A typo in a hand-kept file is for its owner to mend. An export is read as far as it can be.
     if entries.header.hand_kept:
-        slips = bad if entries.header.score_role else bad[cells.matches(r".*\d.*")]
-        if len(slips):
+        typos = bad if entries.header.score_role else bad[cells.matches(r".*\d.*")]
+        if len(typos):
             raise GradebookError(
-                f"In {entries.place(slips[0])}, {quoted(entries.cells.at(slips[0]))} is not a "
+                f"In {entries.place(typos[0])}, {quoted(entries.cells.at(typos[0]))} is not a "
                 "mark. Write a number such as 7, 7/10 or 70%, or leave it blank."
             )
     shown = (f"{quoted(entries.cells.at(entry))} in {entries.place(entry)}" for entry in bad[:20])

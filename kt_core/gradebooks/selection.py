@@ -74,14 +74,12 @@ def _headers(
 
 def _without_office_sheets(headers: list[Header], notes: list[str]) -> list[Header]:
     """A register has a column for each week, as a markbook does. Only its name tells them apart."""
-    kept = [h for h in headers if not re.fullmatch(OFFICE_SHEET, h.sheet.name)] or headers
-    if left_out := [header.sheet.name for header in headers if header not in kept]:
-        notes.append(f"Left out sheets that are not named for work: {quoted_list(left_out)}.")
-    return kept
+    office = [header for header in headers if re.fullmatch(OFFICE_SHEET, header.sheet.name)]
+    return _without(headers, office, "are not named for work", notes)
 
 
 def _without_summaries(headers: list[Header], notes: list[str]) -> list[Header]:
-    """A sheet that is named as a summary, or has a column for each of several other sheets."""
+    """A summary is named as one, or has a column for each of several other sheets."""
     names = {header.sheet.name.casefold() for header in headers}
 
     def sums_up(header: Header) -> bool:
@@ -89,10 +87,17 @@ def _without_summaries(headers: list[Header], notes: list[str]) -> list[Header]:
         others = names - {header.sheet.name.casefold()}
         return len(titles & others) > 1 or bool(re.fullmatch(SUMMARY_SHEET, header.sheet.name))
 
-    kept = [header for header in headers if not sums_up(header)] or headers
-    if left_out := [header.sheet.name for header in headers if header not in kept]:
-        notes.append(f"Left out sheets that sum up the others: {quoted_list(left_out)}.")
-    return kept
+    return _without(headers, list(filter(sums_up, headers)), "sum up the others", notes)
+
+
+def _without(
+    headers: list[Header], unwanted: list[Header], why: str, notes: list[str]
+) -> list[Header]:
+    """Leaves out the unwanted sheets, with a note, unless there are no others."""
+    if len(unwanted) in (0, len(headers)):
+        return headers
+    notes.append(f"Left out sheets that {why}: {quoted_list(h.sheet.name for h in unwanted)}.")
+    return [header for header in headers if header not in unwanted]
 
 
 def _why(error: GradebookError) -> str:

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from kt_core.gradebooks.cells import Sheet
 from kt_core.gradebooks.delimited import read_delimited
 from kt_core.gradebooks.errors import GradebookError, quoted_list
-from kt_core.gradebooks.limits import MOST_BYTES, check
+from kt_core.gradebooks.limits import MOST_BYTES, check_bytes
 from kt_core.gradebooks.workbooks import SIGNATURES, Workbook
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
@@ -24,13 +24,13 @@ class File(NamedTuple):
         if isinstance(source, File):
             return source
         if isinstance(source, bytes):
-            check(len(source), MOST_BYTES, "bytes")
+            check_bytes(len(source), MOST_BYTES)
             return cls("", source)
         if not isinstance(source, str | os.PathLike):
             data = cls.of(source.read(MOST_BYTES + 1)).data
             return cls(Path(str(getattr(source, "name", ""))).name, data)
         try:
-            check(os.path.getsize(source), MOST_BYTES, "bytes")
+            check_bytes(os.path.getsize(source), MOST_BYTES)
             with open(source, "rb") as file:
                 return cls.of(file)
         except OSError as error:

@@ -6,12 +6,12 @@ Sheets with different students are classes, and those with the same students are
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from kt_core.data.arrays import Ints
+from kt_core.data.memo import memoized
 from kt_core.gradebooks.errors import quoted, quoted_list
 from kt_core.gradebooks.labels import Role
 from kt_core.gradebooks.parts import Part, telling_name, title_line
@@ -83,7 +83,7 @@ def _without_repeats(parts: list[Part], persons: dict[int, Ints], notes: list[st
     """The sheets that do not just give others' marks again, perhaps as percentages."""
     students = {at: set(person.tolist()) for at, person in persons.items()}
 
-    @cache
+    @memoized(len(parts))
     def table(at: int) -> pd.DataFrame:
         part = parts[at]
         labels = part.questions["label"].to_numpy()[part.marks["question"]]

@@ -2,24 +2,24 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from zipfile import ZipFile
 
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from kt_core.gradebooks.cells import UNSAVED_FORMULA, Looks, Sheet
+from kt_core.gradebooks.cells import UNSAVED_FORMULA, Formatting, Sheet
 from kt_core.gradebooks.errors import GradebookError, quoted
+from kt_core.gradebooks.formatting import OdsFormatting, XlsFormatting, XlsxFormatting
 from kt_core.gradebooks.limits import (
     MOST_COLUMNS,
     MOST_SHEET_CELLS,
     MOST_SHEETS,
     MOST_UNPACKED_BYTES,
     check,
+    check_bytes,
 )
-from kt_core.gradebooks.looks import OdsLooks, XlsLooks, XlsxLooks
 from kt_core.wording import listing
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -30,7 +30,7 @@ ODD_SIZE = re.compile(rb'<(\w+:)?dimension ref="(?![A-Z]+\d+(:[A-Z]+\d+)?")[^"]*
 class Workbook:
     def __init__(self, data: bytes) -> None:
         with _plain_errors():
-            self._looks = _looks_reader(data)
+            self._formatting = _formatting_reader(data)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(_without_odd_sizes(data)))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
@@ -44,24 +44,29 @@ class Workbook:
                 f"There is no sheet called {quoted(name)}. Choose from {listing(self.visible, 20)}."
             )
         with _plain_errors():
-            looks, has_merges = self._looks.of(name), isinstance(self._looks, OdsLooks)
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=not has_merges)
+            formatting = self._formatting.of(name)
+            needs_merges = not isinstance(self._formatting, OdsFormatting)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=needs_merges)
             bottom, right = sheet.end or (0, 0)
             check(right + 1, MOST_COLUMNS, "columns")
             self._cells += (bottom + 1) * (right + 1)
             check(self._cells, MOST_SHEET_CELLS, "cells in a workbook")
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            if not has_merges:
-                looks.merges = sheet.merged_cell_ranges
-        return Sheet(_as_shown(rows, looks), name, looks=looks)
+            if needs_merges:
+                formatting.merges = sheet.merged_cell_ranges
+        return Sheet(_as_shown(rows, formatting), name, formatting=formatting)
 
 
-def _looks_reader(data: bytes) -> XlsxLooks | OdsLooks | XlsLooks:
+def _formatting_reader(data: bytes) -> XlsxFormatting | OdsFormatting | XlsFormatting:
     if not data.startswith(ZIP):
-        return XlsLooks(data)
+        return XlsFormatting(data)
     archive = ZipFile(io.BytesIO(data))
-    check(sum(part.file_size for part in archive.infolist()), MOST_UNPACKED_BYTES, "bytes unpacked")
-    return OdsLooks(archive) if "content.xml" in archive.namelist() else XlsxLooks(archive)
+    check_bytes(
+        sum(part.file_size for part in archive.infolist()), MOST_UNPACKED_BYTES, "MB unpacked"
+    )
+    return (
+        OdsFormatting(archive) if "content.xml" in archive.namelist() else XlsxFormatting(archive)
+    )
 
 
 def _without_odd_sizes(data: bytes) -> bytes:
@@ -80,25 +85,27 @@ def _without_odd_sizes(data: bytes) -> bytes:
     return file.getvalue()
 
 
-def _as_shown(rows: list[list], looks: Looks) -> list[pa.ChunkedArray]:
+def _as_shown(rows: list[list], formatting: Formatting) -> list[pa.ChunkedArray]:
     height, width = len(rows), len(rows[0]) if rows else 0
-    for (row, column), factor in looks.percent.items():
+    for (row, column), factor in formatting.percent.items():
         if 0 <= row < height and 0 <= column < width and type(rows[row][column]) in (float, int):
             rows[row][column] = f"{factor * rows[row][column]:.12g}%"
-    for row, column in looks.unsaved:
+    for row, column in formatting.unsaved:
         if 0 <= row < height and 0 <= column < width:
             rows[row][column] = UNSAVED_FORMULA
-
-    text = lru_cache(None, typed=True)(_text)
-    columns = (
-        [cell.value if type(cell) is CellError else text(cell) for cell in cells]
-        for cells in zip(*rows, strict=True)
-    )
-    return [pa.chunked_array([cells], pa.string()) for cells in columns]
+    return [pa.chunked_array([_as_text(cells)], pa.string()) for cells in zip(*rows, strict=True)]
 
 
-def _text(cell: object) -> str:
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+def _as_text(cells: Sequence[object]) -> list[str]:
+    numbers = {n: f"{n:.15g}" for n in {cell for cell in cells if type(cell) is float}}
+    return [
+        numbers[cell]
+        if type(cell) is float
+        else cell.value
+        if type(cell) is CellError
+        else str(cell)
+        for cell in cells
+    ]
 
 
 @contextmanager

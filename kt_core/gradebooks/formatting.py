@@ -14,7 +14,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from kt_core.data.memo import memoized_property
-from kt_core.gradebooks.cells import Looks
+from kt_core.gradebooks.cells import Formatting
 from kt_core.gradebooks.limits import CELLS_PER_VALUE, MOST_COLUMNS, SPARE_CELLS, check_span
 
 Attributes = dict[str, str]
@@ -35,7 +35,7 @@ def percent_factor(number_format: str) -> int:
     return int("%" in re.sub(r"[_*].", "", number_format))
 
 
-class XlsxLooks:
+class XlsxFormatting:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -49,11 +49,11 @@ class XlsxLooks:
             if name.endswith("}id")
         }
 
-    def of(self, sheet: str) -> Looks:
+    def of(self, sheet: str) -> Formatting:
         xml = self._archive.read(self._parts[sheet])
         _check_xlsx_span(xml)
         if not (self._percent_styles or _HIDDEN.search(xml) or _has_unsaved_formula(xml)):
-            return Looks()
+            return Formatting()
         walk = _XlsxWalk(self._percent_styles)
         # Most cells are plain values at a stated address, and need not be walked.
         plain_style = f' s="(?!(?:{"|".join(self._percent_styles)})")\\d+"'
@@ -104,7 +104,7 @@ class _XlsxWalk:
     """Follows a worksheet's elements. A row or cell without an address comes after the last."""
 
     def __init__(self, percent_styles: dict[str, int]) -> None:
-        self.percent_styles, self.looks = percent_styles, Looks()
+        self.percent_styles, self.formatting = percent_styles, Formatting()
         self.row, self.address, self.steps = -1, "", 0
         self.is_text = self.awaiting_result = self.in_result = False
 
@@ -117,7 +117,7 @@ class _XlsxWalk:
             self.address, self.steps = (address, 0) if address else (self.address, self.steps + 1)
             self.is_text = attributes.get("t") == "str"
             if factor := self.percent_styles.get(attributes.get("s", "0")):
-                self.looks.percent[self.row, _column(self.address) + self.steps] = factor
+                self.formatting.percent[self.row, _column(self.address) + self.steps] = factor
         elif tag == "f":
             # A formula that gives empty text has been worked out.
             self.awaiting_result = not self.is_text
@@ -125,37 +125,37 @@ class _XlsxWalk:
             self._end_cell()
             self.row, self.address, self.steps = int(attributes.get("r", self.row + 2)) - 1, "", 0
             if attributes.get("hidden") in YES:
-                self.looks.hidden_rows.add(self.row)
+                self.formatting.hidden_rows.add(self.row)
         elif tag == "col" and attributes.get("hidden") in YES:
             first, last = int(attributes["min"]), min(int(attributes["max"]), MOST_COLUMNS)
-            self.looks.hidden_columns.update(range(max(first, 1) - 1, last))
+            self.formatting.hidden_columns.update(range(max(first, 1) - 1, last))
 
     def text(self, _: str) -> None:
         self.awaiting_result &= not self.in_result
 
-    def finished(self) -> Looks:
+    def finished(self) -> Formatting:
         self._end_cell()
-        return self.looks
+        return self.formatting
 
     def _end_cell(self) -> None:
         if self.awaiting_result:
-            self.looks.unsaved.append((self.row, _column(self.address) + self.steps))
+            self.formatting.unsaved.append((self.row, _column(self.address) + self.steps))
             self.awaiting_result = False
 
 
-class OdsLooks:
+class OdsFormatting:
     """It finds merges too, which calamine does not report for this format."""
 
     def __init__(self, archive: ZipFile) -> None:
-        self._sheets: dict[str, Looks] = {}
+        self._sheets: dict[str, Formatting] = {}
         self._start_sheet("")
         _parse(archive.read("content.xml"), self._start, None)
 
-    def of(self, sheet: str) -> Looks:
+    def of(self, sheet: str) -> Formatting:
         return self._sheets[sheet]
 
     def _start_sheet(self, name: str) -> None:
-        self._looks = self._sheets[name] = Looks()
+        self._formatting = self._sheets[name] = Formatting()
         self._rows = self._columns = range(0)
         self._values = self._width = 0
 
@@ -165,11 +165,11 @@ class OdsLooks:
         elif tag == "table:table-row":
             self._rows, self._columns = _next_run(self._rows, attributes, "rows"), range(0)
             if attributes.get("table:visibility", "visible") != "visible":
-                self._looks.hidden_rows.update(self._rows[:MOST_COLUMNS])
+                self._formatting.hidden_rows.update(self._rows[:MOST_COLUMNS])
         elif tag == "table:table-column":
             self._columns = _next_run(self._columns, attributes, "columns")
             if attributes.get("table:visibility", "visible") != "visible":
-                self._looks.hidden_columns.update(self._columns[:MOST_COLUMNS])
+                self._formatting.hidden_columns.update(self._columns[:MOST_COLUMNS])
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             self._columns = _next_run(self._columns, attributes, "columns")
             self._cell(attributes)
@@ -180,16 +180,16 @@ class OdsLooks:
             self._values, self._width = self._values + 1, max(self._width, self._columns.stop)
             check_span(self._rows.stop, self._width, self._values)
         if kind == "percentage":
-            self._looks.percent |= dict.fromkeys(product(self._rows, self._columns), 100)
+            self._formatting.percent |= dict.fromkeys(product(self._rows, self._columns), 100)
         elif not kind and "table:formula" in attributes and len(self._columns) == 1:
-            self._looks.unsaved.append(first)
+            self._formatting.unsaved.append(first)
         down = int(attributes.get("table:number-rows-spanned", 1))
         across = int(attributes.get("table:number-columns-spanned", 1))
         if down * across > 1:
-            self._looks.merges.append((first, (first[0] + down - 1, first[1] + across - 1)))
+            self._formatting.merges.append((first, (first[0] + down - 1, first[1] + across - 1)))
 
 
-class XlsLooks:
+class XlsFormatting:
     def __init__(self, data: bytes) -> None:
         import xlrd  # Only this old format needs it.
 
@@ -197,7 +197,7 @@ class XlsLooks:
             file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
         )
 
-    def of(self, sheet: str) -> Looks:
+    def of(self, sheet: str) -> Formatting:
         book, cells = self._book, self._book.sheet_by_name(sheet)
         rows = range(cells.nrows)
         check_span(cells.nrows, cells.ncols, sum(any(cells.row_types(row)) for row in rows) * 10)
@@ -207,7 +207,7 @@ class XlsLooks:
             if (factor := percent_factor(book.format_map[style.format_key].format_str or ""))
         }
         places = ((row, at) for row in rows if percent for at in range(cells.row_len(row)))
-        return Looks(
+        return Formatting(
             percent={
                 at: percent[xf] for at in places if (xf := cells.cell_xf_index(*at)) in percent
             },
