@@ -1,7 +1,7 @@
 """Each sample export, grown large, beside pandas reading it: python -m benchmarks.formats
 
-A sample's students are copied under new names and ids, with new times of day. The times are process
-times.
+A sample's students are copied under new names and ids, with new times of day. The times are by the
+wall clock, so run it on an idle machine.
 """
 
 import csv
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.timing import process_seconds
+from benchmarks.timing import wall_seconds
 from kt_core import read_gradebook
 from kt_core.gradebooks.labels import IDENTITY
 from kt_core.gradebooks.sheets import File
@@ -78,6 +78,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name in json.loads((SAMPLES / "index.json").read_text("utf-8")):
             path = grown(SAMPLES / name, Path(folder))
-            one, other = process_seconds(partial(ours, path), partial(theirs, path), repeats=2)
+            one, other = wall_seconds(partial(ours, path), partial(theirs, path), repeats=3)
             table[name] = {"read_gradebook": one, "pandas": other, "ratio": one / other}
     print(pd.DataFrame(table).T.round(3).to_string())

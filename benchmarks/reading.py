@@ -1,6 +1,6 @@
 """A million simulated marks, beside pandas.read_csv: python -m benchmarks.reading
 
-The times are process times.
+The times are by the wall clock, and both readers use every core, so run it on an idle machine.
 """
 
 import tempfile
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import process_seconds, simulated
+from benchmarks.timing import simulated, wall_seconds
 from kt_core import read_gradebook
 
 SAMPLE = Path(__file__).parents[1] / "tests" / "samples" / "assistments.csv"
@@ -53,8 +53,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name, log in logs():
             log.to_csv(path := Path(folder) / "log.csv", index=False)
-            ours, theirs = process_seconds(
-                partial(read, path), partial(pd.read_csv, path), repeats=3
-            )
+            ours, theirs = wall_seconds(partial(read, path), partial(pd.read_csv, path), repeats=7)
             table[name] = {"read_gradebook": ours, "read_csv": theirs, "ratio": ours / theirs}
     print(pd.DataFrame(table).T.round(2).to_string())

@@ -1,7 +1,7 @@
 """What the speed benchmarks share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import median
 
 import pandas as pd
@@ -36,23 +36,27 @@ def upload(store: School, gradebook: Gradebook, name: str | None = None) -> int:
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     """The median time, after one run to warm up. With no repeats, that run's."""
-    times = []
-    for _ in range(repeats + 1):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return median(times[1:] or times)
+    return wall_seconds(work, repeats=repeats)[0]
+
+
+def wall_seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+    """The median time of each by the wall clock, as they take turns."""
+    return _in_turns(time.perf_counter, works, repeats)
 
 
 def process_seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
-    """The median process time of each, which counts all its threads and no other program.
+    """The median process time of each, which counts all its threads and no other program."""
+    return _in_turns(time.process_time, works, repeats)
 
-    They take turns, after one round to warm up. With no repeats, the times are that round's.
-    """
+
+def _in_turns(
+    clock: Callable[[], float], works: Sequence[Callable[[], object]], repeats: int
+) -> list[float]:
+    """One round warms up. With no repeats, the times are that round's."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(repeats + 1):
         for own, work in zip(times, works, strict=True):
-            start = time.process_time()
+            start = clock()
             work()
-            own.append(time.process_time() - start)
+            own.append(clock() - start)
     return [median(own[1:] or own) for own in times]

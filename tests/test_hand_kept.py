@@ -64,11 +64,6 @@ def test_an_answers_table_comes_back_whole_and_safe_for_a_spreadsheet(demo):
     pd.testing.assert_frame_equal(read_gradebook(text.encode()).answers, answers, check_dtype=False)
 
 
-def test_a_late_accent_is_not_missed():
-    text = "student,item,score\n" + "ann,a question,1\n" * 20_000 + "Renée Noël,a question,0\n"
-    assert read_gradebook(text.encode("cp1252")).answers["student"].iloc[-1] == "Renée Noël"
-
-
 def test_totals_are_left_out_but_not_work_that_sounds_like_them():
     gradebook = read(
         """

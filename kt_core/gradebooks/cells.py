@@ -1,7 +1,8 @@
 """A sheet of cells, each of them trimmed text."""
 
+import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kt_core.data.arrays import Ints
+from kt_core.data.arrays import Flags, Ints
 from kt_core.data.memo import memoized_property
+from kt_core.gradebooks.bulk import in_parallel, in_pieces, utf8_bytes
 from kt_core.gradebooks.limits import MOST_COLUMNS, check
 from kt_core.gradebooks.texts import Texts
 
@@ -20,6 +22,9 @@ TOP_ROWS = 60
 SAMPLE_ROWS = 20_000
 UNSAVED_FORMULA = "#FORMULA"
 """Stands in a cell whose formula was saved without its result."""
+_QUOTED_AFTER_SPACE = re.compile(r' +"(.*)"')
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
+_GUARD = re.compile(f"^'(?={FORMULA_START})")
 
 Cell = tuple[int, int]
 """A row and a column."""
@@ -68,8 +73,7 @@ class Sheet:
     def prepare(self, positions: Iterable[int]) -> None:
         """Prepare several columns of a long sheet at once, on all cores."""
         if self.height > SAMPLE_ROWS:
-            with ThreadPoolExecutor() as pool:
-                list(pool.map(self.column, set(positions)))
+            in_parallel(self.column, set(positions), self.height)
             pa.default_memory_pool().release_unused()
 
     def prepare_rest(self) -> None:
@@ -84,7 +88,8 @@ class Sheet:
     def rows(self, rows: Ints) -> list[list[str]]:
         if not self.width or not len(rows):
             return []
-        taken = (column[: max(rows) + 1].take(rows).cast(pa.string()) for column in self._raw)
+        table = pa.table(self._raw, names=[""] * self.width)[: rows.max() + 1].take(rows)
+        taken = (c if c.type == pa.string() else c.cast(pa.string()) for c in table.columns)
         texts = _trimmed(_compact(pa.chunked_array([c for cells in taken for c in cells.chunks])))
         return texts.each(lambda values: values.to_numpy(object)).reshape(self.width, -1).T.tolist()
 
@@ -135,7 +140,7 @@ def cell_name(row: int, column: int) -> str:
 
 def _compact(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     # Finding the distinct values of a column such as timestamps would cost more than it saves.
-    if len(pc.unique(cells[:SAMPLE_ROWS])) > 0.9 * SAMPLE_ROWS:
+    if len(cells) > SAMPLE_ROWS and len(pc.unique(cells[:SAMPLE_ROWS])) > 0.9 * SAMPLE_ROWS:
         return cells
     return pa.chunked_array([cells.dictionary_encode().combine_chunks()])
 
@@ -146,17 +151,25 @@ def _trimmed(cells: pa.ChunkedArray) -> Texts:
     else:
         codes, distinct = np.arange(len(cells)), cells
     values = pd.Series(pd.array(distinct, dtype="str"))
-    plain = pc.and_(
-        pc.ascii_is_printable(distinct), pc.equal(pc.ascii_trim(distinct, " '"), distinct)
-    )
-    untidy = ~np.asarray(pc.and_not(plain, pc.match_substring(distinct, "  ")))
-    if untidy.any():
-        values[untidy] = (
-            values[untidy]
-            .str.replace(r'^ +"(.*)"$', r"\1", regex=True)
-            .str.replace("[\\x00\u200b\ufeff]", "", regex=True)
-            .str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
-            .str.normalize("NFC")
-            .map(lambda text: " ".join(text.split()))
-        )
+    if (untidy := np.concatenate(in_pieces(_may_be_untidy, distinct))).any():
+        values[untidy] = [_tidied(text) for text in values[untidy].tolist()]
     return Texts(codes, values)
+
+
+def _tidied(text: str) -> str:
+    """Without stray quotes and spaces, invisible characters, or the apostrophe before a formula."""
+    if quoted := _QUOTED_AFTER_SPACE.fullmatch(text):
+        text = quoted[1]
+    text = _GUARD.sub("", _INVISIBLE.sub("", text))
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _may_be_untidy(texts: pa.Array) -> Flags:
+    """False for printable ASCII with no apostrophe first, and no space at an end or doubled."""
+    data, bounds = utf8_bytes(texts)
+    is_space = data == ord(" ")
+    odd = (data[:-1] < ord(" ")) | (data[:-1] > ord("~")) | (is_space[1:] & is_space[:-1])
+    first, last = data[bounds[:-1]], data[bounds[1:] - 1]
+    untidy = (first == ord(" ")) | (first == ord("'")) | (last == ord(" "))
+    untidy[bounds.searchsorted(np.flatnonzero(odd), side="right") - 1] = True
+    return untidy

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,13 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from kt_core.data.arrays import Ints
+from kt_core.gradebooks.bulk import in_pieces, stable_order
+from kt_core.gradebooks.clocks import SECOND, ZONE, parse_by_day
 from kt_core.gradebooks.errors import DateOrderNeeded, FarDate, GradebookError, quoted
 from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.marks import NO_MARK
 from kt_core.gradebooks.options import FarDates
-from kt_core.gradebooks.texts import Texts, first_entries, row_codes
+from kt_core.gradebooks.texts import Texts
 
 Place = Callable[[int], str]
 
@@ -24,17 +27,11 @@ ISO = r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?"
 YEAR_LAST = r"(?:^|[^\d:/-])(\d{1,2})([/. -]) ?(\d{1,2})[/. -] ?(?:\d{4}|\d{2})(?:$|[^\d:])"
 """Wherever it stands in a cell, such as after a weekday or a time."""
 YEAR_FIRST = r"^\D*\d{4}\D"
-ZONE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)(?:Z| [A-Z]{1,4}T| UTC)? ?(?:[+-]\d\d?(?::?\d\d)?)?$"
-CLOCK_LAST = (
-    r"^(?P<date>[^:]*[ T])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:\.\d{1,6})?))?(?P<ending>(?: ?[AaPp]\.? ?[Mm]\.?)?"
-    r"(?:Z| [A-Z]{1,4}T| UTC)? ?(?:[+-]\d\d?(?::?\d\d)?)?)$"
-)
-HOUR_RUNS = (0, 1, 12, 13)
-"""Where each run of hours starts that "am" or "pm" does the same to."""
+CLOCK_AND_ZONE = rf"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?){ZONE}$"
 SPREADSHEET_DAY = r"[2-6]\d{4}(?:\.\d+)?"
 UNIX_TIME = r"\d{9,10}(?:\d{3}){0,3}(?:\.\d+)?"
 """Seconds since 1970, or their thousandths, millionths or billionths."""
+DAY = 86_400 * SECOND
 YEARS = range(1970, 2100)
 FAR_DAYS, ODD_DAYS, NEAR_DAYS = 5 * 365, 200, 60
 """Any date is queried past the first gap, and a typed one past the second if another year would
@@ -70,33 +67,9 @@ def parse_dates(cells: Texts, day_first: bool | None, place: Place) -> np.ndarra
     def where(position: int) -> str:
         return place(int((cells.codes == position).argmax()))
 
-    times = _iso(texts)
-    rest = texts[times.isna() & (texts != "")]
-    if rest.empty:
-        return times.to_numpy()[cells.codes]
-    if (unix := rest.str.fullmatch(UNIX_TIME)).any():
-        times[rest.index[unix]] = _from_unix(rest[unix])
-        rest = texts[times.isna()]
-    # Parsing is slow, so of texts that differ only by their clocks it is done to the first.
-    followers, (leader, later) = rest.index, _leaders(rest)
-    rest = rest[leader == followers]
-    rest = rest[~rest.str.lower().str.fullmatch(NO_MARK.pattern)]
-    if len(rest):
-        rest = rest.str.replace(r"(?i)\b([ap])\. ?m\.", r"\1m", regex=True)
-        rest = rest.str.replace(ZONE, r"\1", regex=True)
-        times[rest.index] = _iso(rest)
-        rest = rest[times[rest.index].isna()]
-        day_first = _is_day_first(rest, day_first, where)
-        parsed = [_parse(text, day_first) for text in rest]
-        if None in parsed:
-            bad = rest.index[parsed.index(None)]
-            raise GradebookError(
-                f"In {where(bad)}, {quoted(texts[bad])} is not a date. Write the day, month and "
-                "year, like 2026-09-30, or leave it blank."
-            )
-        times[rest.index] = np.array(parsed, dtype="datetime64[us]")
-    times[followers] = times.to_numpy()[leader] + later
-    return times.to_numpy()[cells.codes]
+    if (times := _machine_written(texts)) is None:
+        times = parse_by_day(texts, lambda firsts: _written(firsts, day_first, where))
+    return cells.spread(times)
 
 
 def settle_far_dates(
@@ -120,50 +93,71 @@ def settle_far_dates(
 def chronological(person: Ints, time: np.ndarray) -> Ints | slice:
     """By time, unless each student's rows already are. Undated rows stay behind the one before."""
     unchanged = slice(None)
-    if np.isnat(time).all():
+    if (undated := np.isnat(time)).all():
         return unchanged
-    if np.isnat(time).any():
+    if undated.any():
         time = pd.Series(time).groupby(person).ffill().groupby(person).bfill().to_numpy()
     ticks = time.view(np.int64)
     if (ticks[1:] >= ticks[:-1]).all():
         return unchanged
     in_order = (pd.Series(ticks).groupby(person).cummax() == ticks).all()
-    return unchanged if in_order else np.argsort(ticks, kind="stable")
+    return unchanged if in_order else stable_order(ticks)
 
 
-def _leaders(texts: pd.Series) -> tuple[Ints, np.ndarray]:
-    """For each text: the label of the first that differs only by its clock, and the time since."""
-    parts = pc.extract_regex(pa.array(texts), CLOCK_LAST)
+def _machine_written(texts: pd.Series) -> np.ndarray | None:
+    """The times, if the texts that are not blank are all ISO dates or all Unix times."""
 
-    def part(name: str, otherwise: object) -> pa.Array:
-        return pc.coalesce(pc.struct_field(parts, name), otherwise)
+    def read(piece: pa.Array) -> np.ndarray:
+        if (blank := pc.equal(pc.binary_length(piece), 0)).true_count:
+            piece = pc.if_else(blank, None, piece)
+        is_unix = partial(pc.match_substring_regex, pattern=f"^{UNIX_TIME}$")
+        if is_unix(piece.drop_null()[:1]).true_count and not is_unix(piece).false_count:
+            times = _from_unix(piece)
+        else:
+            times = _in_range(piece.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
+        if np.isnat(times).sum() > blank.true_count:
+            raise ValueError("A year is out of range.")
+        return times
 
-    hour, minute = (np.asarray(part(name, "0").cast(pa.int64())) for name in ("hour", "minute"))
-    second = np.asarray(pc.ascii_lpad(part("second", "0"), 1, "0").cast(pa.float64()))
-    clock = np.round((3600 * hour + 60 * minute + second) * 1e6).astype("timedelta64[us]")
-    alike = row_codes(
-        [
-            Texts.of(pd.array(part("date", pa.array(texts)), dtype="str")),
-            Texts.of(pd.array(part("ending", "no clock"), dtype="str")),
-            Texts(np.searchsorted(HOUR_RUNS, hour, "right") - 1, pd.Series(HOUR_RUNS, dtype="str")),
-        ]
-    )
-    first = first_entries(alike)[alike]
-    return texts.index.to_numpy()[first], clock - clock[first]
+    try:
+        read(pa.array(texts[:100].tolist(), pa.string()))  # Failing on a long piece is slow.
+        return np.concatenate(in_pieces(read, pa.array(texts)))
+    except ValueError:
+        return None
+
+
+def _written(texts: pd.Series, day_first: bool | None, where: Place) -> np.ndarray:
+    """The times of texts in any mixture of forms. `where` takes a text's label."""
+    unix, blank = texts.str.fullmatch(UNIX_TIME), texts.str.lower().str.fullmatch(NO_MARK.pattern)
+    bare = texts.str.replace(r"(?i)\b([ap])\. ?m\.", r"\1m", regex=True)
+    bare = bare.str.replace(CLOCK_AND_ZONE, r"\1", regex=True)
+    iso = pd.to_datetime(bare.where(bare.str.fullmatch(ISO)), format="ISO8601", errors="coerce")
+    times = _in_range(iso.dt.as_unit("us").to_numpy())
+    times[unix] = _from_unix(pa.array(texts[unix]))
+    if (rest := np.isnat(times) & ~blank.to_numpy()).any():
+        day_first = _is_day_first(bare[rest], day_first, where)
+        parsed = [_parse(text, day_first) for text in bare[rest]]
+        if None in parsed:
+            bad = texts.index[rest][parsed.index(None)]
+            raise GradebookError(
+                f"In {where(bad)}, {quoted(texts[bad])} is not a date. Write the day, month and "
+                "year, like 2026-09-30, or leave it blank."
+            )
+        times[rest] = np.array(parsed, dtype="datetime64[us]")
+    return times
 
 
 def _likelier_years(times: np.ndarray) -> dict[np.datetime64, int]:
     """For each day that stands far from the rest, the year that brings it nearest to them."""
-    known = times[~np.isnat(times)]
-    if not len(known) or np.ptp(known) <= np.timedelta64(ODD_DAYS, "D"):
+    undated = np.isnat(times)
+    ticks = (times[~undated] if undated.any() else times).view(np.int64)
+    if not len(ticks) or np.ptp(ticks) <= ODD_DAYS * DAY:
         return {}
-    dates = known.astype("datetime64[D]")
-    counts = np.bincount(numbers := dates.view(np.int64))
+    counts = np.bincount(numbers := ticks // DAY)
     days = np.flatnonzero(counts)
     runs = np.split(days, np.flatnonzero(np.diff(days) > ODD_DAYS) + 1)
     usual = max(runs, key=lambda run: (len(run), counts[run].sum()))
     middle = np.datetime64(int(np.median(usual)), "D")
-    with_clock = numbers[known != dates]
     years: dict[np.datetime64, int] = {}
     for number in (number for run in runs if run is not usual and len(run) <= 3 for number in run):
         day = np.datetime64(int(number), "D")
@@ -171,7 +165,7 @@ def _likelier_years(times: np.ndarray) -> dict[np.datetime64, int]:
         year = min(around, key=lambda year: abs(_in_year(day, year) - middle))
         moved = _in_year(day, year).astype(int)
         fits = usual[0] - NEAR_DAYS <= moved <= usual[-1] + NEAR_DAYS
-        typed = len(usual) > 1 and number not in with_clock
+        typed = len(usual) > 1 and not (ticks[numbers == number] % DAY).any()
         if np.abs(usual - number).min() > FAR_DAYS or (fits and typed and moved != number):
             years[day] = year
     return years
@@ -181,29 +175,18 @@ def _in_year(day: np.datetime64, year: int) -> np.datetime64:
     return np.datetime64(day.item() + relativedelta(year=year), "D")
 
 
-def _from_unix(texts: pd.Series) -> np.ndarray:
-    numbers = texts.astype("double[pyarrow]").to_numpy(float)
-    thousands = np.maximum((np.log10(np.maximum(numbers, 1)) - 7) // 3, 0)
-    seconds = numbers / 1000**thousands
-    times = np.round(seconds * 1e6).astype(np.int64).view("datetime64[us]")
-    return np.where(times < np.datetime64(str(YEARS.stop)), times, np.datetime64("NaT"))
+def _from_unix(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    numbers = np.asarray(texts.cast(pa.float64()))
+    per_second = np.array([1, 1e3, 1e6, 1e9, 1e12])[
+        np.searchsorted([1e10, 1e13, 1e16, 1e19], numbers, "right")
+    ]
+    return _in_range(np.round(numbers / per_second * 1e6).astype("datetime64[us]"))
 
 
-def _iso(texts: pd.Series) -> pd.Series:
-    """NaT for any text that is not a plain ISO date."""
-    if (blank := texts == "").any():
-        texts = texts.mask(blank)
-    try:
-        times = pd.Series(
-            pa.array(texts).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False),
-            texts.index,
-            copy=True,
-        )
-    except pa.ArrowInvalid:
-        iso = texts.where(texts.str.fullmatch(ISO))
-        times = pd.to_datetime(iso, format="ISO8601", errors="coerce").dt.as_unit("us")
-    first, beyond = pd.Timestamp(YEARS.start, 1, 1), pd.Timestamp(YEARS.stop, 1, 1)
-    return times.where(times.between(first, beyond, inclusive="left"))
+def _in_range(times: np.ndarray) -> np.ndarray:
+    """NaT for any outside `YEARS`."""
+    first, beyond = (np.datetime64(str(year), "us") for year in (YEARS.start, YEARS.stop))
+    return np.where((first <= times) & (times < beyond), times, np.datetime64("NaT"))
 
 
 def _is_day_first(texts: pd.Series, option: bool | None, where: Place) -> bool:
@@ -231,12 +214,13 @@ def _parse(text: str, day_first: bool) -> datetime | None:
         return day if day.year in YEARS else None
     text = re.sub(r"[^\W\d]+", _in_english, text)
     day_first = day_first and not re.match(YEAR_FIRST, text) and bool(re.search(YEAR_LAST, text))
+    read = partial(parser.parse, text, dayfirst=day_first, ignoretz=True)
     try:
-        # The parser fills gaps from its default, so two defaults show up a missing day or year.
-        one, other = (
-            parser.parse(text, default=default, dayfirst=day_first, ignoretz=True)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
+        # The parser fills gaps from its default, so a second default shows up a missing part.
+        one = read(default=datetime(2000, 1, 1))
+        # A weekday in place of the day moves the default on by up to six days.
+        may_lack = one.year == 2000 or one.month == 1 or one.day <= 7
+        other = read(default=datetime(2004, 3, 15)) if may_lack else one
     except (ValueError, ArithmeticError):
         return None
     return one if one == other and one.year in YEARS else None

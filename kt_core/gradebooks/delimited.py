@@ -6,8 +6,10 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import filterfalse, islice
 from statistics import mode
+from typing import TypeAlias
 
 import chardet
 import numpy as np
@@ -19,6 +21,7 @@ from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.labels import IDENTITY, role_of
 from kt_core.gradebooks.limits import MOST_COLUMNS, MOST_SHEET_CELLS, check
 
+Bytes: TypeAlias = bytes | pa.Buffer
 AS_THEY_ARE = ("ascii", "utf-8", "utf-8-sig")
 ENCODINGS = (*AS_THEY_ARE, "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
 """Those that are told apart unasked."""
@@ -41,15 +44,16 @@ ENCODING_NAMES = {
 }
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 30_000
+OPENING_BYTES, BLOCK_BYTES, MOST_TELLING_BYTES = 2**8, 2**17, 2**20
 
 
-def read_delimited(data: bytes, encoding: str | None = None) -> Sheet:
+def read_delimited(data: Bytes, encoding: str | None = None) -> Sheet:
     data, encoding = _as_utf8(data, encoding)
     _refuse_sequences(data)
     return Sheet(_columns(data, _separator(data)), encoding=encoding)
 
 
-def _separator(data: bytes) -> str:
+def _separator(data: Bytes) -> str:
     """The one that gives a header as wide as most rows. Failing that, the one that fits best."""
     sample = [line.replace("\0", "") for line in islice(_lines(data[:SAMPLE_BYTES]), TOP_ROWS)]
 
@@ -67,7 +71,7 @@ def _separator(data: bytes) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def _refuse_sequences(data: bytes) -> None:
+def _refuse_sequences(data: Bytes) -> None:
     lines = [line.strip(", \t\r\n") for line in islice(_lines(data[:SAMPLE_BYTES]), 3)]
     lengths = [str(len(re.split(r"[,\s]+", line))) for line in lines[1:]]
     if len(lines) == 3 and lengths == lines[:1] * 2 and re.fullmatch(r"[-\d,\s]+", "".join(lines)):
@@ -77,18 +81,20 @@ def _refuse_sequences(data: bytes) -> None:
         )
 
 
-def _columns(data: bytes, separator: str) -> list[pa.ChunkedArray]:
+def _columns(data: Bytes, separator: str) -> list[pa.ChunkedArray]:
     widths = [len(row) for row in islice(_strict_rows(_lines(data), separator), TOP_ROWS) if row]
     if not widths:
         return []
     check(max(widths), MOST_COLUMNS, "columns")
 
-    table, ragged = _usual_rows(data, separator, mode(widths), threads=True)
+    has_quotes = any(b'"' in block for block in _blocks(data))
+    read = partial(_usual_rows, data, separator, mode(widths), has_quotes)
+    table, ragged = read(threads=True)
     if ragged:
         # Only a single thread knows their row numbers.
-        table, ragged = _usual_rows(data, separator, mode(widths), threads=False)
+        table, ragged = read(threads=False)
     height = len(table) + len(ragged)
-    if b'"' in data and height < data.count(b"\n") + (not data.endswith(b"\n")):
+    if has_quotes and height < _count_lines(data):
         # A cell runs over several lines. If a quotation mark was left open, it has eaten rows.
         deque(_strict_rows(_lines(data), separator), maxlen=0)
     if not ragged:
@@ -104,14 +110,12 @@ def _columns(data: bytes, separator: str) -> list[pa.ChunkedArray]:
     return [pa.chunked_array(one.chunks + rest.chunks).take(order) for one, rest in pairs]
 
 
-def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
+def _as_utf8(data: Bytes, given: str | None) -> tuple[Bytes, str]:
     """The text, and its encoding unless that is Unicode."""
-    found = given or (
-        chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or ""
-    )
+    found = given or _encoding_of(data)
     try:
         encoding = codecs.lookup(found).name
-        text = data if encoding in AS_THEY_ARE and not given else data.decode(encoding).encode()
+        text = data if encoding in AS_THEY_ARE and not given else str(data, encoding).encode()
     except (LookupError, UnicodeError) as error:
         raise GradebookError(
             f"The file cannot be read in the encoding {quoted(given)}. Choose another."
@@ -121,8 +125,36 @@ def _as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
     return text, "" if encoding.startswith(("ascii", "utf")) else encoding
 
 
+def _encoding_of(data: Bytes) -> str:
+    """chardet weighs only the start of what it is given, and learns nothing from ASCII.
+
+    So it gets the file's opening, and after that only the lines that are not ASCII.
+    """
+    blocks = _blocks(data)
+    telling = bytearray(next(blocks))
+    for block in filterfalse(bytes.isascii, blocks):
+        telling += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+        if len(telling) > MOST_TELLING_BYTES:
+            break
+    found = chardet.detect(telling, include_encodings=ENCODINGS, max_bytes=len(telling) + 1)
+    return found["encoding"] or ""
+
+
+def _blocks(data: Bytes) -> Iterator[bytes]:
+    """Whole lines at a time: first a short opening, and then the rest."""
+    file = io.BufferedReader(pa.BufferReader(data), 2**10)
+    yield file.read(OPENING_BYTES) + file.readline()
+    while block := file.read(BLOCK_BYTES):
+        yield block + file.readline()
+
+
+def _count_lines(data: Bytes) -> int:
+    newlines = (np.frombuffer(block, np.uint8) == ord("\n") for block in _blocks(data))
+    return sum(map(np.count_nonzero, newlines)) + (data[-1] != ord("\n"))
+
+
 def _usual_rows(
-    data: bytes, separator: str, width: int, *, threads: bool
+    data: Bytes, separator: str, width: int, has_quotes: bool, *, threads: bool
 ) -> tuple[pa.Table, list[tuple[int, str]]]:
     """The rows of this width, and the number and text of the rest, such as titles and footers."""
     ragged = []
@@ -138,7 +170,7 @@ def _usual_rows(
             pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=2**21),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=b'"' in data,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
@@ -149,8 +181,8 @@ def _usual_rows(
     return table, ragged
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace", newline="")
+def _lines(data: Bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", errors="replace", newline="")
 
 
 def _strict_rows(lines: Iterable[str], separator: str, done: int = 0) -> Iterator[list[str]]:

@@ -6,8 +6,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kt_core.data.arrays import Flags, Floats, Ints
+from kt_core.gradebooks.bulk import factorized, in_pieces, stable_order
 from kt_core.gradebooks.cells import cell_name
 from kt_core.gradebooks.choices import marked_against_key
 from kt_core.gradebooks.errors import quoted
@@ -18,7 +21,7 @@ from kt_core.gradebooks.marks import parse_marks
 from kt_core.gradebooks.rows import Rows
 from kt_core.gradebooks.score_columns import FIELDS, RARER_FIELDS, ScoreColumn
 from kt_core.gradebooks.tags import clean_tags, topic_of_each
-from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
+from kt_core.gradebooks.texts import Texts, combinations, distinct_rows
 
 CLOCK = r"(\d\d?:\d\d(:\d\d)?( ?[ap]m)?)?"
 NOT_DONE = "not (attempted|submitted)|exempt"
@@ -31,6 +34,8 @@ class Entries:
     works: list[ScoreColumn]
     row: Ints
     work: Ints
+    serial: Floats
+    """The number that the exporting system gave each answer, or NaN."""
     cells: Texts
     fields: dict[Role, Texts]
     """Concepts are joined by semicolons."""
@@ -39,8 +44,7 @@ class Entries:
     def of(cls, header: Header, rows: Rows, works: list[ScoreColumn]) -> Self:
         body, format_ = rows.body, header.format
         check(len(body) * len(works), MOST_ANSWERS, "marks")
-        if header.find(format_.sort_by) is not None:
-            body = body[np.argsort(_serials(header, body), kind="stable")]
+        body, serial = _in_serial_order(header, body)
         fields = _fields(header, works, body)
         cells = Texts.interleaved([_first_filled(header, w.columns, body) for w in works])
         if Role.STATUS in fields:
@@ -53,8 +57,11 @@ class Entries:
             header,
             rows.described,
             works,
-            row=body.repeat(len(works)),
-            work=np.tile(np.arange(len(works)), len(body)),
+            row=body.repeat(len(works)) if len(works) > 1 else body,
+            serial=serial.repeat(len(works)) if len(works) > 1 else serial,
+            work=np.tile(np.arange(len(works)), len(body))
+            if len(works) > 1
+            else np.zeros(len(body), int),
             cells=cells,
             fields=fields,
         )
@@ -63,11 +70,9 @@ class Entries:
     def __getitem__(self, entries: Ints | Flags) -> Self:
         fields = {role: texts[entries] for role, texts in self.fields.items()}
         row, work, cells = self.row[entries], self.work[entries], self.cells[entries]
-        return replace(self, row=row, work=work, cells=cells, fields=fields)
-
-    def serials(self) -> Floats:
-        """The number that the exporting system gave each answer, or NaN."""
-        return _serials(self.header, self.row)
+        return replace(
+            self, row=row, work=work, serial=self.serial[entries], cells=cells, fields=fields
+        )
 
     def place(self, entry: int, role: Role | None = None) -> str:
         """Where an entry's mark is, or its field with this role."""
@@ -82,13 +87,24 @@ class Entries:
 
     def _once_each(self) -> Self:
         """One entry, with all the concepts, for an answer logged once per concept or option."""
-        columns = (self.header.find(title) for title in self.header.format.once_per)
-        answer = row_codes(
-            [self.header.sheet.column(at)[self.row] for at in columns if at is not None]
-        )
-        first, tags = first_entries(answer), self.fields[Role.CONCEPTS]
-        if len(first) == len(answer):
+        # An entry whose serial number is its own repeats no other.
+        rises = np.concatenate([[True], self.serial[1:] > self.serial[:-1], [True]])
+        if not len(doubtful := np.flatnonzero(~(rises[1:] & rises[:-1]))):
             return self
+        columns = (self.header.find(title) for title in self.header.format.once_per)
+        same, earliest = distinct_rows(
+            [
+                self.header.sheet.column(at)[self.row[doubtful]].used()
+                for at in columns
+                if at is not None
+            ]
+        )
+        if len(earliest) == len(doubtful):
+            return self
+        original = np.arange(len(self.row))
+        original[doubtful] = doubtful[earliest[same]]
+        answer, first = factorized(original, len(original))
+        tags = self.fields[Role.CONCEPTS]
         joined = tags[first]
         repeat = pd.Series(answer).groupby(answer).cumcount().to_numpy()
         for number in range(1, min(repeat.max(initial=0), 30) + 1):
@@ -119,10 +135,11 @@ def _field(header: Header, works: list[ScoreColumn], body: Ints, role: Role) -> 
     """Each entry's text for a role: its column of marks' own, or else a cell in its row."""
     titled = [work.texts.get(role, "") for work in works]
     sources = [work.sources.get(role, []) for work in works]
-    if not any(titled) and not any(sources):
-        return Texts.constant("", len(body) * len(works))
+    if len(set(titled)) == 1 and not any(sources):
+        return Texts.constant(titled[0], len(body) * len(works))
     if not any(sources):
-        return Texts.of(titled)[np.tile(np.arange(len(works)), len(body))]
+        texts = Texts.of(titled)
+        return Texts(np.tile(texts.codes, len(body)), texts.values)
     if not any(titled) and all(source == sources[0] for source in sources):
         cells = _first_filled(header, sources[0], body, role)
         return cells if len(works) == 1 else cells[np.arange(len(body)).repeat(len(works))]
@@ -140,7 +157,7 @@ def _first_filled(
 ) -> Texts:
     first, *rest = (header.sheet.column(column)[body] for column in columns)
     if role == Role.POINTS and header.format.out_of:
-        counts = np.nansum([parse_marks(cells, {})["mark"] for cells in (first, *rest)], axis=0)
+        counts = np.nansum([parse_marks(cells, {}).mark for cells in (first, *rest)], axis=0)
         return Texts.of([f"{number:g}" for number in counts])
     for other in rest:
         # A date and a time of day may have a column each.
@@ -181,9 +198,19 @@ def _without_html(texts: pd.Series) -> pd.Series:
     return bare.map(lambda text: " ".join(html.unescape(text).split()))
 
 
-def _serials(header: Header, rows: Ints) -> Floats:
+def _in_serial_order(header: Header, rows: Ints) -> tuple[Ints, Floats]:
+    """The rows and their serial numbers, which are NaN if the file has none."""
     if (column := header.find(header.format.sort_by)) is None:
-        return np.full(len(rows), np.nan)
-    texts = header.sheet.column(column)
-    digits = texts.values.where(texts.values.str.fullmatch(r"[0-9]+(\.[0-9]*)?"))
-    return digits.astype("double[pyarrow]").to_numpy(float, na_value=np.nan)[texts.codes[rows]]
+        return rows, np.full(len(rows), np.nan)
+    texts = header.sheet.column(column)[rows]
+    serial = texts.each(lambda values: np.concatenate(in_pieces(_numbers, pa.array(values))))
+    order = stable_order(serial)
+    return rows[order], serial[order]
+
+
+def _numbers(texts: pa.Array) -> Floats:
+    """NaN for any text that is not a plain number."""
+    is_number = pc.ascii_is_decimal(texts)
+    if is_number.false_count:
+        is_number = pc.match_substring_regex(texts, r"^[0-9]+(\.[0-9]*)?$")
+    return pc.if_else(is_number, texts, "nan").cast(pa.float64()).to_numpy()

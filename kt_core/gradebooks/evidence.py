@@ -15,7 +15,7 @@ from kt_core.gradebooks.options import Options, placed_name
 from kt_core.gradebooks.rows import Rows
 from kt_core.gradebooks.score_columns import ScoreColumn
 from kt_core.gradebooks.sums import Sums
-from kt_core.gradebooks.texts import row_codes
+from kt_core.gradebooks.texts import distinct_rows
 from kt_core.gradebooks.values import SheetValues
 
 SAMPLE_ROWS, SAMPLE_VALUES = 30, 4
@@ -218,7 +218,8 @@ class Evidence:
         if not self.header.score_role or self.words[at] == "class":
             return True
         who = [sheet.column(n)[body] for n, role in self.claimed.items() if role in IDENTITY]
-        return row_codes([*who, cells]).max() + 1 <= MOST_CLASSES_EACH * (row_codes(who).max() + 1)
+        students, enrolments = (len(distinct_rows(by)[1]) for by in (who, [*who, cells]))
+        return enrolments <= MOST_CLASSES_EACH * students
 
     def _is_no_accident(self, at: int, parts: list[int]) -> bool:
         """In a tiny class, one question's marks can happen to be the sum of two others'."""

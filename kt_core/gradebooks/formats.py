@@ -4,9 +4,11 @@ Patterns match a whole column title, in any letter case. Where titles are transl
 known by its shape instead.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from kt_core.data.memo import memoized_property
 from kt_core.gradebooks.labels import Role
 
 
@@ -56,6 +58,10 @@ class Format:
     """The workbook's other sheets only repeat this one."""
     refusal: str = ""
     """Why this export cannot be read, and which to use instead."""
+
+    @memoized_property
+    def signature_patterns(self) -> list[re.Pattern[str]]:
+        return [re.compile(pattern, re.IGNORECASE) for pattern in self.signature]
 
 
 NUMBER = r"\d[\d.,]*"

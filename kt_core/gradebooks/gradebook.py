@@ -1,11 +1,14 @@
 """What a file holds: its people, its questions, and the marks that join them."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 from typing import Self
 
 import pandas as pd
 
 from kt_core.data.memo import memoized_property
+from kt_core.gradebooks.bulk import in_parallel
 from kt_core.gradebooks.score_columns import Column
 
 ALWAYS = ("student", "item", "concepts", "score", "time", "points", "assessment", "name")
@@ -84,14 +87,15 @@ def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFram
     """The answers table, where `person` and `question` in `marks` are labels of the other two."""
     labels = [name for name in people if name.startswith(LABEL_PREFIX)]
     order = [*ALWAYS, *(name for name in WHERE_GIVEN if name in marks), *labels]
-    columns: dict[str, object] = {}
+    lookups = {}
     for table, key in ((questions, "question"), (people, "person")):
         at = marks[key].to_numpy()
         if not table.index.equals(pd.RangeIndex(len(table))):
             at = table.index.get_indexer(at)
-        wanted = table.columns.intersection(order).difference(marks.columns)
-        columns |= {name: table[name].array.take(at) for name in wanted}
-    columns |= {name: marks[name].array for name in marks.columns.intersection(order)}
+        wanted = (name for name in order if name in table and name not in marks)
+        lookups |= {name: partial(table[name].array.take, at) for name in wanted}
+    columns = dict(zip(lookups, in_parallel(call, lookups.values(), len(marks)), strict=True))
+    columns |= {name: marks[name].array for name in order if name in marks}
     answers = pd.DataFrame(columns, columns=order, copy=False)
     titles = {name: name.removeprefix(LABEL_PREFIX) for name in labels}
     return answers.rename(

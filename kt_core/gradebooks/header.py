@@ -1,6 +1,7 @@
 """Find a sheet's header row, the format that it belongs to, and who and what each row is about."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -81,8 +82,9 @@ class Header:
 def exported_header(sheet: Sheet, chosen: ChosenRoles) -> Header | None:
     """The header of a known system's export, if the sheet is one."""
     for row, titles in enumerate(sheet.top[:10]):
+        distinct = set(titles)
         for format_ in FORMATS:
-            if _fits(format_, titles, sheet.top[:row]):
+            if _fits(format_, titles, distinct, sheet.top[:row]):
                 header, own = _with_roles(Header(sheet, row, format_)), chosen.in_row(titles)
                 if header.score_role:
                     changed = _with_chosen(header, own)
@@ -99,7 +101,7 @@ def hand_kept_header(sheet: Sheet, chosen: ChosenRoles) -> Header:
     named = [
         row
         for row in filled
-        if any(chosen.of(at, title) in IDENTITY for at, title in enumerate(sheet.top[row]))
+        if any(role in IDENTITY for role in chosen.in_row(sheet.top[row]).values())
     ]
     for row in named or filled:
         titled = Header(sheet, row, ROW_PER_STUDENT, labelled_columns(sheet.top[row]))
@@ -127,12 +129,10 @@ def labelled_columns(titles: list[str]) -> dict[Role, list[int]]:
     return roles
 
 
-def _fits(format_: Format, titles: list[str], above: list[list[str]]) -> bool:
+def _fits(format_: Format, titles: list[str], distinct: set[str], above: list[list[str]]) -> bool:
     if format_.above and not any(cells[0].casefold() == format_.above for cells in above):
         return False
-    if not all(
-        any(map(re.compile(pattern, re.I).fullmatch, titles)) for pattern in format_.signature
-    ):
+    if not all(any(map(pattern.fullmatch, distinct)) for pattern in format_.signature_patterns):
         return False
     # Titles that any markbook might have prove nothing until they stand in the export's order.
     return not format_.around[1] or bool(re.search(format_.marks, "\n".join(titles[3:]), re.I))
@@ -328,7 +328,7 @@ def _all_are(header: Header, column: int, pattern: str) -> bool:
 
 def _mostly(header: Header, column: int, test: Callable[[str], object]) -> bool:
     cells = header.sample(column)
-    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+    return 2 * sum(n for cell, n in Counter(cells).items() if test(cell)) > len(cells)
 
 
 def _is_word(cell: str) -> bool:

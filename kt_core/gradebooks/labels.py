@@ -48,6 +48,8 @@ IDENTITY = tuple(Role)[:8]
 NAMES = (Role.STUDENT, Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
 SCORES = (Role.SCORE, Role.MARK, Role.PERCENT)
 LONGEST_LABEL = 60
+_ACCENT, _WORD = re.compile("[\u0300-\u036f]"), re.compile(r"[^\W_]+|[%#]")
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z].)")
 _WHOSE = "student|pupil|learner|candidate|child"
 
 # Each pattern matches a whole label, as `label_words` gives it.
@@ -118,13 +120,15 @@ LABELS = {
 
 def plain(label: str) -> str:
     """Lower case and without accents, with punctuation as single spaces."""
-    letters = unicodedata.normalize("NFKD", label.casefold())
-    return " ".join(re.findall(r"[^\W_]+|[%#]", re.sub("[\u0300-\u036f]", "", letters)))
+    letters = label.casefold()
+    if not letters.isascii():
+        letters = _ACCENT.sub("", unicodedata.normalize("NFKD", letters))
+    return " ".join(_WORD.findall(letters))
 
 
 def label_words(label: str) -> str:
     """`plain`, with words that were run together set apart: IsCorrect is "is correct"."""
-    return plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
+    return plain(_INNER_CAPITAL.sub(lambda capital: " " + capital[0], label))
 
 
 def word_pattern(pattern: str) -> re.Pattern[str]:

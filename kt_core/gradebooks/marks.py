@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from kt_core.data.arrays import Flags, Floats
 from kt_core.gradebooks.texts import Texts
 
 Scale = Mapping[str, float]
@@ -46,6 +46,16 @@ class Mark(NamedTuple):
     unreadable: bool = False
 
 
+class Marks(NamedTuple):
+    """The fields of `Mark`, for each entry of a column."""
+
+    mark: Floats
+    out_of: Floats
+    percent: Flags
+    excused: Flags
+    unreadable: Flags
+
+
 def parse_mark(cell: str, scale: Scale = TICKS) -> Mark:
     text = unicodedata.normalize("NFKC", cell.translate(QUARTERS)).casefold().replace("−", "-")
     if text in scale:
@@ -58,16 +68,14 @@ def parse_mark(cell: str, scale: Scale = TICKS) -> Mark:
     return Mark(_number(mark), maximum, bool(percent))
 
 
-def parse_marks(cells: Texts, scale: Scale) -> pd.DataFrame:
-    """A row of `Mark` fields for each entry."""
+def parse_marks(cells: Texts, scale: Scale) -> Marks:
     cells = cells.used()
     words = TICKS | {word.casefold().replace("−", "-"): share for word, share in scale.items()}
     parsed = [parse_mark(cell, words) for cell in cells.values.tolist()]
-    fields = {
-        name: cells.spread(np.array([mark[at] for mark in parsed], dtype=type(default)))
-        for at, (name, default) in enumerate(Mark._field_defaults.items())
-    }
-    return pd.DataFrame(fields, copy=False)
+    return Marks._make(
+        cells.spread(np.array([mark[at] for mark in parsed], dtype=type(default)))
+        for at, default in enumerate(Mark())
+    )
 
 
 def _number(text: str) -> float:

@@ -33,6 +33,8 @@ class ChosenRoles:
         return next(filter(None, (self._roles.get(name.casefold()) for name in names)), None)
 
     def in_row(self, titles: list[str]) -> dict[int, Role]:
+        if not self._roles:
+            return {}
         return {at: role for at, title in enumerate(titles) if (role := self.of(at, title))}
 
 

@@ -108,12 +108,12 @@ def read_part(header: Header, options: Options, columns: list[Column], notes: li
         header,
         people,
         questions,
-        marks | {"person": person, "serial": entries.serials()},
+        marks | {"person": person, "serial": entries.serial},
         texts,
         lambda at: entries.place(at, Role.TIME),
         scores.words,
         rows.facts.get(Role.CLASS, ""),
-        names_and_ids(header, np.setdiff1d(rows.body, entries.row)) if is_register else None,
+        names_and_ids(header, rows.body[~np.isin(rows.body, entries.row)]) if is_register else None,
     )
 
 

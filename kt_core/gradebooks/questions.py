@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from kt_core.data.arrays import Ints
+from kt_core.gradebooks.bulk import first_places
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import GradebookError
 from kt_core.gradebooks.labels import Role
-from kt_core.gradebooks.texts import Texts, combinations, first_entries
+from kt_core.gradebooks.texts import Texts, combinations
 from kt_core.gradebooks.titles import QUESTION_NUMBER, numbered, one_spelling
 
 
@@ -35,9 +36,10 @@ def list_questions(entries: Entries) -> tuple[Ints, pd.DataFrame]:
         raise GradebookError(f"Row {entries.row[blank.argmax()] + 1} has a mark but no question.")
 
     # Two columns with one title are two questions.
-    repeat = questions.groupby(list(parts)).cumcount()
-    second = (questions["variant"] + " #" + (repeat + 1).astype("str")).str.strip()
-    questions["variant"] = questions["variant"].mask(repeat > 0, second)
+    if len(entries.works) > 1 and not questions["label"].is_unique:
+        repeat = questions.groupby(list(parts)).cumcount()
+        second = (questions["variant"] + " #" + (repeat + 1).astype("str")).str.strip()
+        questions["variant"] = questions["variant"].mask(repeat > 0, second)
     return codes, questions.assign(
         key=pd.Series([w.key for w in entries.works], dtype="str")[work].array
     )
@@ -65,7 +67,7 @@ def item_names(questions: pd.DataFrame, *, shared_titles: bool = False) -> pd.Se
 def all_tags(concepts: Texts, question: Ints, size: int) -> pd.Series:
     """For each question, every concept that any of its entries has."""
     both = question * len(concepts.values) + concepts.codes
-    pairs = first_entries(pd.factorize(both, size_hint=size)[0])
+    pairs = first_places(both, size * len(concepts.values))
     tags = concepts[pairs].series().set_axis(question[pairs])
     if not tags.index.is_unique:
         every: dict[int, dict[str, None]] = {}

@@ -2,7 +2,7 @@
 
 import re
 from functools import reduce
-from itertools import combinations as pairs_of
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from kt_core.gradebooks.gradebook import LABEL_PREFIX
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, NAMES, Role
 from kt_core.gradebooks.names import NO_ID, NO_NAME, NOBODY, ROUNDED_ID, could_be_one, name_key
-from kt_core.gradebooks.texts import Texts, combinations, first_entries, row_codes
+from kt_core.gradebooks.texts import Texts, distinct_rows, substituted, table_of
 from kt_core.gradebooks.titles import numbered, one_spelling
 from kt_core.wording import count, listing
 
@@ -33,13 +33,10 @@ def identify(
     `labels` gives the title and position of each further column to keep.
     """
     header = entries.header
-    new_row = np.diff(entries.row, prepend=-1) != 0
+    new_row = np.append(True, entries.row[1:] != entries.row[:-1])
     rows = entries.row if new_row.all() else entries.row[new_row]
-    columns: dict[str, Texts] = {
-        role: _column(header, role, rows)
-        for role in (*IDENTITY, Role.CLASS)
-        if header.roles.get(role)
-    }
+    roles = [role for role in (*IDENTITY, Role.CLASS) if header.roles.get(role)]
+    columns: dict[str, Texts] = {role: _column(header, role, rows) for role in roles}
     if _numbers_the_rows(entries, columns):
         del columns[Role.ID]
     if not columns and header.score_role:
@@ -47,28 +44,28 @@ def identify(
     # Where a row is a student, each row is a person until its name or id is compared with others.
     if wide := header.score_role is None:
         columns["row"] = Texts(np.arange(len(rows)), pd.Series(rows, dtype="str"))
-    person, table = combinations(columns)
-    first_rows = rows[first_entries(person)]
-    people = _people(table, first_rows, notes)
+    person, first = distinct_rows(list(columns.values()))
+    first_rows = rows[first]
+    people = _people(table_of(columns, first), first_rows, notes)
 
     nameless = people["student"] == ""
     if header.format is MATRIX and nameless.all():
         people["student"] = [f"Student {number + 1}" for number in range(len(people))]
     elif nameless.any():
         if not wide or not header.format.one_quiz:
-            first = first_rows[nameless.idxmax()] + 1
-            raise GradebookError(f"Row {first} has a mark but no student. Fill in the name.")
+            row = first_rows[nameless.idxmax()] + 1
+            raise GradebookError(f"Row {row} has a mark but no student. Fill in the name.")
         people.loc[nameless, "student"] = [f"Response in row {row + 1}" for row in rows[nameless]]
         notes.append(f"Found {count(nameless.sum(), 'response')} with no name, id or email.")
     if wide:
         per_row = entries.works[0].sources if header.format.one_quiz or header.hand_kept else {}
         when = [entries.fields[r][new_row] for r in (Role.TIME, Role.ASSESSMENT) if r in per_row]
-        occasion = row_codes([Texts.of(people["class"]), *when])
+        occasion, _ = distinct_rows([Texts.of(people["class"]), *when])
         people["student"] = _namesakes_apart(people, occasion, rows, header.hand_kept, notes)
     for title, at in labels.items():
         people[LABEL_PREFIX + title] = header.sheet.column(at)[first_rows].series()
 
-    merged = row_codes([Texts.of(people["student"]), Texts.of(people["class"])])
+    merged, _ = distinct_rows([Texts.of(people["student"]), Texts.of(people["class"])])
     people["anonymous"] = nameless
     person = merged[person] if new_row.all() else merged[person][np.cumsum(new_row) - 1]
     return person, one_row_each(people, merged)
@@ -110,7 +107,7 @@ def _column(header: Header, role: Role, rows: Ints) -> Texts:
 
 def _cleaned(texts: pd.Series, role: Role, no_one: list[str]) -> pd.Series:
     nothing = "|".join(filter(None, (*no_one, "" if role in NAMES else NO_ID))) or "#"
-    texts = texts.str.replace(rf"^#?(?:(?i:{nothing})$|(\d+)\.0$)|^#", r"\1", regex=True)
+    texts = substituted(texts, rf"^#?(?:(?i:{nothing})$|(\d+)\.0$)|^#", r"\1")
     return one_spelling(texts) if role == Role.CLASS else texts
 
 
@@ -119,11 +116,8 @@ def _numbers_the_rows(entries: Entries, columns: dict[str, Texts]) -> bool:
     header = entries.header
     if not (header.score_role and header.hand_kept and Role.ID in columns and header.titled("id")):
         return False
-    others = {role: columns[role] for role in IDENTITY[1:] if role in columns}
-    rows = len(columns[Role.ID])
-    return (
-        bool(others) and len(combinations(others)[1]) < len(columns[Role.ID].used().values) == rows
-    )
+    ids, others = columns[Role.ID], [columns[role] for role in IDENTITY[1:] if role in columns]
+    return bool(others) and len(ids) == len(ids.used().values) > len(distinct_rows(others)[1])
 
 
 def _people(table: pd.DataFrame, rows: Ints, notes: list[str]) -> pd.DataFrame:
@@ -156,7 +150,7 @@ def _full_name(table: pd.DataFrame) -> pd.Series:
 
 
 def _named(names: pd.Series) -> pd.Series:
-    return names.str.replace(f"^({NO_NAME})( ({NO_NAME}))?$", "", regex=True)
+    return substituted(names, f"^({NO_NAME})( ({NO_NAME}))?$", "")
 
 
 def _first_of(*choices: pd.Series) -> pd.Series:
@@ -178,7 +172,7 @@ def _sound_ids(ids: pd.Series, names: pd.Series, classes: pd.Series, notes: list
             if text:
                 holders.setdefault((text.casefold(), group), {})[name] = text
         for (text, _), held in holders.items():
-            if not all(could_be_one(*pair, text) for pair in pairs_of(held, 2)):
+            if not all(could_be_one(*pair, text) for pair in combinations(held, 2)):
                 unsound += held.values()
     if not unsound:
         return ids

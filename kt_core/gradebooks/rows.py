@@ -9,7 +9,7 @@ import pandas as pd
 
 from kt_core.data.arrays import Flags, Ints
 from kt_core.gradebooks.cells import TOP_ROWS
-from kt_core.gradebooks.clues import CLASSES, is_summary_row
+from kt_core.gradebooks.clues import CLASSES, SUMMARY, SUMMARY_ROW, is_summary_row
 from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.header import Header
 from kt_core.gradebooks.labels import IDENTITY, NAMES, Role, plain, role_of
@@ -31,6 +31,10 @@ TEST_STUDENT = (
     r"student test|test ?student|(de )?prueba estudiante( de)?|estudiante (de )?prueba|"
     r"test etudiant|etudiant test|test ?kursteilnehmer\w*"
 )
+ROW_LABEL = re.compile(
+    "|".join((MAXIMA_ABOVE, TEST_STUDENT, "correct|answer|", SUMMARY.pattern, SUMMARY_ROW.pattern))
+)
+"""With the labels of `DESCRIBING`, all that may stand in place of a student's name."""
 MOST_COMPARED = 2000
 
 
@@ -196,19 +200,20 @@ def _suspects(header: Header, body: Ints) -> tuple[list[Suspect], Ints]:
     """The rows whose name is missing or reads like a label, and the rest."""
     if not (people := _identity_columns(header)):
         return [], body
-    keys = {at for role in IDENTITY if role not in NAMES for at in header.roles.get(role, [])}
+    keys = sorted({at for r in IDENTITY if r not in NAMES for at in header.roles.get(r, [])})
     cells = {at: _present(header.sheet.column(at)[body], at in keys) for at in people}
     keyed = np.zeros(len(body), dtype=bool)
     for at in keys:
         keyed |= cells[at] != ""
     filled = np.sum([column != "" for column in cells.values()], axis=0)
     keyless = ~keyed & (filled <= 1) & (not header.hand_kept and keyed.any())
-    named = [at for at in people if at not in keys]
-    names = [
-        " ".join(filter(None, (cells[at][n] for at in named)))
-        or " ".join(filter(None, (cells[at][n] for at in sorted(keys))))
-        for n in range(len(body))
-    ]
+
+    def joined(columns: list[int]) -> list[str]:
+        texts = zip(*(cells[at].tolist() for at in columns), strict=True)
+        return [" ".join(filter(None, row)) for row in texts] or [""] * len(body)
+
+    pairs = zip(joined([at for at in people if at not in keys]), joined(keys), strict=True)
+    names = [name or key for name, key in pairs]
     suspect = keyless | np.array([_could_be_label(name) for name in names], dtype=bool)
     students, positions = body[~suspect], np.flatnonzero(suspect)
     first = students[0] if len(students) else header.sheet.height
@@ -220,8 +225,8 @@ def _suspects(header: Header, body: Ints) -> tuple[list[Suspect], Ints]:
 
 def _present(cells: Texts, are_ids: bool) -> np.ndarray:
     """Without placeholders such as NA."""
-    nothing = f"^({NO_ID if are_ids else NO_NAME})$"
-    return cells.each(lambda texts: texts.str.replace(nothing, "", regex=True).to_numpy(object))
+    nothing = NO_ID if are_ids else NO_NAME
+    return cells.each(lambda v: np.where(v.str.fullmatch(nothing), "", v.to_numpy(object)))
 
 
 def _identity_columns(header: Header) -> list[int]:
@@ -229,12 +234,7 @@ def _identity_columns(header: Header) -> list[int]:
 
 
 def _could_be_label(name: str) -> bool:
-    pattern = f"{MAXIMA_ABOVE}|{TEST_STUDENT}|correct|answer|"
-    return (
-        bool(re.fullmatch(pattern, plain(name)))
-        or role_of(name) in DESCRIBING
-        or is_summary_row(name)
-    )
+    return bool(ROW_LABEL.fullmatch(plain(name))) or role_of(name) in DESCRIBING
 
 
 def _role_of_row(

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import pyarrow as pa
+
 from kt_core.gradebooks.cells import Sheet
-from kt_core.gradebooks.delimited import read_delimited
+from kt_core.gradebooks.delimited import Bytes, read_delimited
 from kt_core.gradebooks.errors import GradebookError, quoted_list
 from kt_core.gradebooks.limits import MOST_BYTES, check_bytes
 from kt_core.gradebooks.workbooks import SIGNATURES, Workbook
@@ -17,7 +19,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 class File(NamedTuple):
     name: str
-    data: bytes
+    data: Bytes
 
     @classmethod
     def of(cls, source: "Source | File") -> "File":
@@ -30,24 +32,32 @@ class File(NamedTuple):
             data = cls.of(source.read(MOST_BYTES + 1)).data
             return cls(Path(str(getattr(source, "name", ""))).name, data)
         try:
-            check_bytes(os.path.getsize(source), MOST_BYTES)
+            check_bytes(size := os.path.getsize(source), MOST_BYTES)
             with open(source, "rb") as file:
-                return cls.of(file)
+                if not size:  # A pipe does not know its size.
+                    return cls.of(file)
+                # Arrow's memory fills several times as fast as that of new bytes.
+                buffer = pa.allocate_buffer(size)
+                return cls(Path(source).name, buffer[: file.readinto(buffer)])
         except OSError as error:
             raise GradebookError(f"Cannot open {source}: {error.strerror}.") from error
 
+    @property
+    def is_workbook(self) -> bool:
+        return bytes(self.data[:8]).startswith(SIGNATURES)
+
     def sheet_names(self) -> list[str]:
         """Those that are not hidden. Empty for a text file."""
-        return Workbook(self.data).visible if self.data.startswith(SIGNATURES) else []
+        return Workbook(bytes(self.data)).visible if self.is_workbook else []
 
     def sheets(
         self, name: str | None = None, encoding: str | None = None, notes: list[str] | None = None
     ) -> Iterator[Sheet]:
         """The sheet with this name, or else every visible one. The bytes decide the format."""
-        if not self.data.startswith(SIGNATURES):
+        if not self.is_workbook:
             yield read_delimited(self.data, encoding)
             return
-        workbook = Workbook(self.data)
+        workbook = Workbook(bytes(self.data))
         if name is None and notes is not None and workbook.hidden:
             notes.append(f"Left out hidden sheets: {quoted_list(workbook.hidden)}.")
         yield from map(workbook.sheet, workbook.visible if name is None else [name])

@@ -6,13 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kt_core.data.arrays import Flags, Ints
+from kt_core.gradebooks.bulk import factorized
+
+SAMPLE_STEP = 37
 
 
 @dataclass(frozen=True)
 class Texts:
-    """Entry n is values[codes[n]]. Values may repeat, and some may be unused."""
+    """Dictionary-encoded text: entry n is values[codes[n]]. Values may repeat or be unused."""
 
     codes: Ints
     values: pd.Series
@@ -74,6 +79,8 @@ class Texts:
             same = results == results[0] if results[0] == results[0] else np.isnan(results)
             if same.all():
                 return np.full(len(self), results[0])
+        if results.dtype == bool and np.count_nonzero(results) == 1:
+            return self.codes == int(results.argmax())
         return results.take(self.codes, axis=0)
 
     def changed(self, function: Callable[[pd.Series], pd.Series]) -> Self:
@@ -90,8 +97,7 @@ class Texts:
         """The same entries, with no unused values."""
         if len(self.values) == 1 and len(self):
             return self
-        present = np.zeros(len(self.values), dtype=bool)
-        present[self.codes] = True
+        present = self._present()
         if present.all():
             return self
         first = int(present.argmax())
@@ -100,6 +106,14 @@ class Texts:
             return type(self)(self.codes - first, self.values[first:].reset_index(drop=True))
         codes = (np.cumsum(present) - 1).take(self.codes)
         return type(self)(codes, self.values[present].reset_index(drop=True))
+
+    def _present(self) -> Flags:
+        """Whether each value is used. A sample of a long column is often enough to show it."""
+        present = np.zeros(len(self.values), dtype=bool)
+        present[self.codes[::SAMPLE_STEP]] = True
+        if len(self) and not present[self.codes.min() : self.codes.max() + 1].all():
+            present[self.codes.astype(np.intp, copy=False)] = True
+        return present
 
     def otherwise(self, other: Self) -> Self:
         """Each entry, or the other's where it is blank."""
@@ -128,25 +142,33 @@ class Texts:
         return pd.Series(self.values.array.take(self.codes))
 
 
+def substituted(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    """As `str.replace` with a pattern, and much quicker where no text has a match."""
+    found = pc.match_substring_regex(cells := pa.array(texts), pattern)
+    if not pc.any(found).as_py():
+        return texts
+    replaced = pc.replace_substring_regex(cells, pattern, replacement)
+    return pd.Series(pd.array(replaced, dtype="str"), texts.index)
+
+
 def combinations(columns: Mapping[Any, Texts]) -> tuple[Ints, pd.DataFrame]:
-    """The distinct rows of some columns, in order of appearance, and each entry's among them."""
-    codes = row_codes(list(columns.values()))
-    first = first_entries(codes)
-    return codes, pd.DataFrame({name: column[first].series() for name, column in columns.items()})
+    """Each entry's number among the distinct rows of some columns, and those rows."""
+    codes, first = distinct_rows(list(columns.values()))
+    return codes, table_of(columns, first)
 
 
-def row_codes(columns: Sequence[Texts]) -> Ints:
-    """A number for each distinct row of some columns, in order of appearance."""
-    codes, span = np.zeros(len(columns[0]), dtype=np.int64), 1
-    for column in (column.merged() for column in columns if len(column.values) > 1):
+def table_of(columns: Mapping[Any, Texts], entries: Ints) -> pd.DataFrame:
+    return pd.DataFrame({name: column[entries].series() for name, column in columns.items()})
+
+
+def distinct_rows(columns: Sequence[Texts]) -> tuple[Ints, Ints]:
+    """Numbers some columns' distinct rows as they appear, and gives the first entry of each."""
+    first, *rest = [c.merged() for c in columns if len(c.values) > 1] or columns[:1]
+    keys, span = first.codes.astype(np.int64), len(first.values)
+    for column in rest:
         if span * len(column.values) > 2**62:
-            codes, span = pd.factorize(codes)[0], len(codes)
-        codes *= len(column.values)
-        codes += column.codes
+            keys, span = factorized(keys, span)[0], len(keys)
+        keys *= len(column.values)
+        keys += column.codes
         span *= len(column.values)
-    return pd.factorize(codes, size_hint=min(span, 1024))[0]
-
-
-def first_entries(codes: Ints) -> Ints:
-    """Where each code first appears, given codes that are numbered in order of appearance."""
-    return np.maximum.accumulate(codes).searchsorted(np.arange(codes.max(initial=-1) + 1))
+    return factorized(keys, span)

@@ -1,6 +1,7 @@
 """What the students' cells in a column are like."""
 
 import numpy as np
+import pyarrow as pa
 
 from kt_core.data.arrays import Floats, Ints
 from kt_core.data.memo import memoized_property
@@ -13,10 +14,9 @@ LONG_NUMBER = 1000
 
 class Values:
     def __init__(self, cells: Texts) -> None:
-        present, self._codes, self._counts = np.unique(
-            cells.codes, return_inverse=True, return_counts=True
-        )
-        self._texts: list[str] = cells.values.array.take(present).tolist()
+        present, self._counts = np.unique(cells.codes, return_counts=True)
+        self._codes = present.searchsorted(cells.codes)
+        self._texts: list[str] = pa.array(cells.values.array).take(present).to_pylist()
         self.distinct = [text for text in dict.fromkeys(self._texts) if text]
         self._marks = [parse_mark(text) for text in self._texts]
 
