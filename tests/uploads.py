@@ -1,5 +1,7 @@
 """Uploads through `School`, taking every suggestion unless told otherwise."""
 
+from functools import cache
+
 from builders import read
 from spreadsheets import workbook
 
@@ -12,8 +14,7 @@ from kt_core.school.uploading import Destination, Saved, Upload
 
 def put(file, name="marks.csv", to=None, course=None, **choices):
     """Saves text, or a workbook's sheets by name. Returns the import into its first course."""
-    data = workbook(file) if isinstance(file, dict) else file.encode()
-    gradebook = read_gradebook(File(name, data)) if name else read(file)
+    gradebook = _gradebook(tuple(file.items()) if isinstance(file, dict) else file, name)
     upload = Upload(Saved(School()))
     placement = upload.place(gradebook, name, Destination({"": to} if to else {}, course))
     upload, results = upload.add(
@@ -21,6 +22,13 @@ def put(file, name="marks.csv", to=None, course=None, **choices):
     )
     upload.save(School())
     return next(iter(results.values()))
+
+
+@cache
+def _gradebook(file, name):
+    """Many tests put the same file, and nothing changes a gradebook."""
+    data = file.encode() if isinstance(file, str) else workbook(dict(file))
+    return read_gradebook(File(name, data)) if name else read(file)
 
 
 def info(name):

@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray, take
 
 from kt_core.data.answers import display_names
 from kt_core.data.kinds import suggest_kind
@@ -15,7 +16,7 @@ from kt_core.gradebooks.gradebook import as_answers
 from kt_core.gradebooks.labels import plain
 from kt_core.gradebooks.questions import item_names
 from kt_core.gradebooks.titles import numbered
-from kt_core.school.row_keys import arrays
+from kt_core.school.row_keys import arrays, equal_rows, row_codes
 
 T = TypeVar("T")
 Alias = tuple[str, str]
@@ -121,6 +122,11 @@ def _with_any(table: pd.DataFrame, **wanted: Collection[int]) -> pd.DataFrame:
         flags[list(ids)] = True
         kept |= flags[cells]
     return table if kept.all() else table[kept]
+
+
+def _at(values: pd.Series, ids: pd.Series) -> ExtensionArray:
+    """The value for each of these ids."""
+    return values.array.take(values.index.get_indexer(ids))
 
 
 def _lone_class() -> pd.DataFrame:
@@ -283,31 +289,50 @@ class Records:
         labels are never in it.
         """
         # A repeat is the same item as its original, so that the two tries can be compared.
-        first = self.questions.assign(item=self.items).loc[self.originals]
-        excluded = self.questions["excluded"] | first["excluded"].to_numpy()
-        questions = self.questions.assign(item=first["item"].array, excluded=excluded)
-        marks = self.marks if people is None else self.marks[self.marks["person"].isin(people)]
-        marks = marks.join(questions[["assessment", "excluded"]], on="question")
-        sittings = self.sittings.assign(kind=self.kinds).set_index(["class_id", "title"])
-        marks = marks[~marks["excluded"]].join(sittings, on=["class_id", "assessment"])
-        marks["time"] = marks["time"].fillna(marks["day"])
+        questions, first = self.questions, self.questions.index.get_indexer(self.originals)
+        excluded = questions["excluded"].to_numpy()
+        marks = self.marks if people is None else _with_any(self.marks, person=people)
+        if excluded.any():
+            marks = _with_any(marks, question=questions.index[~(excluded | excluded[first])])
+        marks = self._with_sittings(marks)
 
         # A quiz may have come both question by question and as one mark in a gradebook.
-        whole = marks["question"].map(questions["label"] == questions["assessment"]).astype(bool)
+        whole = np.asarray(_at(questions["label"] == questions["assessment"], marks["question"]))
         if whole.any():
-            only_whole = whole.groupby([marks["person"], marks["assessment"]]).transform("all")
-            marks = marks[only_whole | ~whole]
+            work = row_codes(arrays(marks, ["person", "paper"]))
+            marks = marks[~whole | (np.bincount(work, ~whole)[work] == 0)]
 
         marks = marks.iloc[self._order(marks)]
         if not (marks["response"] != "").any():
             marks = marks.drop(columns="response")
         if len(self.classes) > 1:
-            marks["class"] = marks["class_id"].map(self.class_names).astype("str")
+            marks["class"] = _at(self.class_names, marks["class_id"])
         if self.topics:
-            topics = questions["concepts"].map(self._topics_of)
-            marks["topics"] = marks["question"].map(topics).astype("str")
+            topics = questions["concepts"].map(self._topics_of).astype("str")
+            marks["topics"] = _at(topics, marks["question"])
+        questions = questions.assign(item=self.items.array[first])
         answers = as_answers(marks, self.students.assign(student=self.keys), questions)
-        return answers.assign(kind=marks["kind"].array)
+        kinds = self.kinds.array.take(marks["sitting"].to_numpy(), allow_fill=True)
+        return answers.assign(kind=kinds)
+
+    def _with_sittings(self, marks: pd.DataFrame) -> pd.DataFrame:
+        """With a code for each mark's `paper`, and the row and `position` of its `sitting`.
+
+        A mark with no time of its own gets the sitting's day.
+        """
+        codes, titles = self.questions["assessment"].factorize()
+        paper = codes[self.questions.index.get_indexer(marks["question"])]
+        sittings, rows = self.sittings, np.full(len(marks), -1)
+        found, sitting = equal_rows(
+            [marks["class_id"].to_numpy(), paper],
+            [sittings["class_id"].to_numpy(), titles.get_indexer(sittings["title"])],
+        )
+        rows[found] = sitting
+        day, position = (
+            take(own, rows, allow_fill=True) for own in arrays(sittings, ["day", "position"])
+        )
+        time = np.where(marks["time"].isna(), day, marks["time"])
+        return marks.assign(paper=paper, sitting=rows, position=position, time=time)
 
     def _topics_of(self, concepts: str) -> str:
         return ";".join(self.topics.get(concept, "") for concept in concepts.split(";"))

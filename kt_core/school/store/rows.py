@@ -87,9 +87,11 @@ def load(
 def _difference(before: pd.DataFrame, after: pd.DataFrame) -> Difference | None:
     if before is after or not (len(before) or len(after)):
         return None
+    if not (len(before) and len(after)):
+        return Difference(before, after)
     at = before.index.get_indexer(after.index)
     shared = np.flatnonzero(at >= 0)
-    for name in before if len(shared) else ():
+    for name in before:
         one, other = before[name].array.take(at[shared]), after[name].array.take(shared)
         shared = shared[np.asarray(one == other) | (one.isna() & other.isna())]
     if len(shared) == len(before) == len(after):
@@ -103,11 +105,11 @@ def write(
     db: sqlite3.Connection, course: int, revision: int, changes: dict[str, Difference]
 ) -> None:
     for name, (ended, begun) in changes.items():
-        keys = ["id", *["class_id"] * (name == "marks")]
+        keys = {"id": ended.index} | ({"class_id": ended["class_id"]} if name == "marks" else {})
         db.executemany(
             f"UPDATE {name} SET valid_to = {revision:d} WHERE course = {course:d} "
             f"AND {' AND '.join(f'{key} = ?' for key in keys)} AND valid_to IS NULL",
-            ended.assign(id=ended.index)[keys].to_numpy().tolist(),
+            zip(*(ids.tolist() for ids in keys.values()), strict=True),
         )
         insert = (
             f"INSERT INTO {name} (course, valid_from, id, {', '.join(SCHEMA[name])}) "
