@@ -9,7 +9,7 @@ from kt_core.gradebooks.sheets import File
 from kt_core.school import edits, joining
 from kt_core.school.curriculum import Concept, curriculum_of, prerequisites, set_curriculum
 from kt_core.school.curriculum_files import curriculum_table, import_curriculum, read_curriculum
-from kt_core.school.store.rows import differences
+from kt_core.school.store.rows import Draft
 from kt_core.school.tables import SCHEMA, Records
 
 
@@ -32,7 +32,7 @@ def test_the_curriculum_keeps_its_order_and_the_questions_spelling():
         Concept("Ratio", "Number"),
         Concept("Angles"),
     ]
-    assert not differences(records, set_curriculum(records, rows))
+    assert not Draft(records, set_curriculum(records, rows)).changes
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from kt_core.school.registers import (
     with_register,
 )
 from kt_core.school.scales import Scale, with_scale
-from kt_core.school.store.rows import differences
+from kt_core.school.store.rows import Draft
 
 DAY = date(2026, 10, 5)
 QUIZ = """
@@ -77,7 +77,7 @@ def test_a_late_sitter_and_a_wrong_mark_change_just_their_cells_and_outlast_the_
     everything = MarkSheet.of(before, "Quiz").cells
     assert list(everything.values()) == ["2", "1", "abs", "abs", "0", "3"]
     after = enter_marks(before, "Quiz", everything | {(2, 1): "1", (1, 2): "2"}, DAY)
-    changed = differences(before, after)
+    changed = Draft(before, after).changes
     assert {name: tuple(map(len, rows)) for name, rows in changed.items()} == {
         "marks": (1, 2),
         "absences": (1, 0),
