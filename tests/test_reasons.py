@@ -1,5 +1,7 @@
 """What is built on an explanation: changes, trust, the class view and features."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ from kt_core.explain import changes
 from kt_core.explain.features import explain_features
 from kt_core.explain.game import CoalitionGame
 from kt_core.explain.trust import agreement, check_bars
-from kt_core.explain.whole_class import class_reasons
+from kt_core.explain.whole_class import ClassReasons, class_reasons
 from kt_core.insights.responses import ResponseTable
 from kt_core.insights.verdicts import MasteryCriteria, Verdict, judge
 from kt_core.simulation.students import simulate_class
@@ -136,12 +138,26 @@ def test_the_class_view_names_the_quiz_that_the_weak_students_failed():
     assert table.sum(axis=1).tolist() == pytest.approx((mastery - 0.7).tolist())
 
 
+def test_of_many_reasons_the_smallest_are_shown_together():
+    contributions = pd.DataFrame([{f"Quiz {n}": -0.1 + n / 1000 for n in range(14)}], ["s00"])
+    found = ClassReasons(contributions, pd.Series({"s00": -0.01}), "A", 0.7, 1, 0, 0, (), "", 0)
+    table = explanations.class_table(found)
+    assert list(table)[9:] == ["Quiz 9", explanations.CLASS_LEVEL, "The rest together"]
+    assert table.sum(axis=None) == pytest.approx(contributions.sum(axis=None) - 0.01)
+
+
+@cache
+def with_features(name):
+    answers = simulate_class().answers
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trees, "earned_share", lambda *_: 0.8)
+        return make_tracer(name).fit(answers), answers
+
+
 @pytest.mark.parametrize("name", ["lkt", "boosted"])
 @pytest.mark.parametrize("concept", ["Concept 2", "Overall"])
-def test_features_add_up_to_the_mastery_shown(name, concept, monkeypatch):
-    monkeypatch.setattr(trees, "earned_share", lambda *_: 0.8)
-    answers = simulate_class().answers
-    tracer = make_tracer(name).fit(answers)
+def test_features_add_up_to_the_mastery_shown(name, concept):
+    tracer, answers = with_features(name)
     features = tracer.features(answers.query("student == 'S0003'"), concept)
     assert (features.trees is not None) == (name == "boosted")
     shap, lime = (explain_features(features, method) for method in ("shap", "lime"))

@@ -172,8 +172,8 @@ def _changes(
     answers = dict(zip(cells, judged["answers"].tolist(), strict=True))
     names = (sittings[key][before.index].tolist() for key in SERIES)
     found = [
-        MarksChange(student, concept, *figures, answers[student, concept])
-        for student, concept, *figures in zip(*names, before, lately, strict=True)
+        MarksChange(student, concept, practice, start, end, answers[student, concept])
+        for student, concept, practice, start, end in zip(*names, before, lately, strict=True)
         if (student, concept) in answers
     ]
     return sorted(found, key=lambda change: (change.lately, -change.answers))

@@ -52,7 +52,7 @@ def _missed(table: pd.DataFrame, shared: list[str]) -> Iterator[Absence]:
     """In a class that sits its assessments together. Nobody misses what came before they did."""
     answered = table.groupby(["student", "occasion"]).size().unstack().sort_index(axis=1)
     enrolled, asked = answered.notna().cummax(axis=1)[shared], answered[shared]
-    if "class" in table:
+    if "class" in table and table["class"].nunique() > 1:
         # Someone who has moved in has older marks, from another class.
         here = table[table["class"] == table.groupby("student")["class"].last().mode()[0]]
         sat = here.groupby(["student", "occasion"]).size().unstack().reindex_like(answered)
