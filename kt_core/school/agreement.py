@@ -94,7 +94,7 @@ class _Marks(NamedTuple):
     time: np.ndarray
 
     def take(self, rows: Ints | Flags) -> "_Marks":
-        return _Marks(*(column[rows] for column in self))
+        return _Marks._make(column[rows] for column in self)
 
 
 def _first_attempts(table: pd.DataFrame, people: list[int]) -> _Marks:

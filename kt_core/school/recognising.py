@@ -101,7 +101,7 @@ def _known(
 ) -> dict[int, int]:
     """The saved question that each of the file's is, within the paper that `targets` gives it."""
     columns = ["paper", "key", "slot", "version", "points"]
-    theirs = {
+    theirs: dict[int, tuple] = {
         at: (targets[paper], *rest)
         for at, (paper, *rest) in _by_id(incoming, columns).items()
         if paper in targets
