@@ -3,7 +3,7 @@
 import mimetypes
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -18,7 +18,7 @@ from kt_core.tracers.base import Progress
 T = TypeVar("T")
 PROGRESS_DELAY = 0.7
 """The seconds that work may take before it gets a progress bar."""
-ROW_HEIGHT = 35
+ROW_HEIGHT = 33
 """Of a table, in pixels."""
 
 
@@ -40,9 +40,16 @@ def showing_errors(kind: type[Exception] = ValueError) -> Iterator[None]:
         st.error(literal(str(error)))
 
 
+def bullets(lines: Iterable[str], key: str) -> None:
+    """A list in plain text."""
+    with st.container(gap="xsmall", key=f"bullets-{key}"):
+        for line in lines:
+            st.text(line)
+
+
 def table_height(rows: int, most: int) -> int:
     """In pixels, for a table that scrolls once it has more than `most` rows."""
-    return ROW_HEIGHT * (min(rows, most) + 1) + 3
+    return ROW_HEIGHT * (min(rows, most) + 1) + 2
 
 
 def chart(figure: go.Figure, alt: str, **options: Any) -> Any:

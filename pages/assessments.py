@@ -7,7 +7,7 @@ from dashboard.charts.questions import marks_grid
 from dashboard.components import keys, questions
 from dashboard.components.scrolling import scrolling_grid
 from dashboard.widgets import paged
-from dashboard.wording.assessments import below_standard, paper_summary
+from dashboard.wording.assessments import below_standard, paper_scale, paper_summary
 from dashboard.wording.papers import hard_paper_note
 from kt_core.insights.questions import hardest_first, paper_result
 
@@ -38,7 +38,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.subheader("Marks", anchor=False)
     students = paged(paper.totals.index, STUDENTS_PER_PAGE, "Students")
     shown = paged(paper.questions, QUESTIONS_PER_PAGE, "Questions")
-st.caption("The lowest total is first, and the class row is the mean.")
+blue = "meets the standard" if paper_scale(paper, view.scale).levels else "is half marks or more"
+st.caption(f"The lowest total is first, and the class row is the mean. Blue {blue}.")
 figure = view.kept(
     (occasion, tuple(students), *shown),
     lambda: marks_grid(paper, view.names[students], shown, view.scale),

@@ -7,6 +7,7 @@ from dashboard.components import department
 from dashboard.views import caches
 from dashboard.widgets import working
 from dashboard.wording import department as words
+from dashboard.wording.classes import in_order
 
 (info, classroom), school = session.opened(), identity.school()
 if classroom.table.empty:
@@ -23,7 +24,7 @@ st.caption(words.basis(view.table, len(classes), view.scale, view.criteria.stand
 
 apart = [
     caches.title_of(school, other)
-    for other in school.classes()
+    for other in in_order(school.classes())
     if other.course != info.course and other.simulated == info.simulated and not other.archived
 ]
 if len(classes) < 2:

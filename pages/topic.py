@@ -21,6 +21,7 @@ with st.container(horizontal=True):
         "Highlight students",
         view.names.index,
         format_func=view.name_of,
+        placeholder="Nobody",
         key="highlighted",
         persist_state="session",
     )

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from builders import change_named, merged
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from dashboard.navigation import MENU
@@ -26,8 +27,13 @@ STUDENT_TABS = [
 EDITING = ["upload", "curriculum", "tags", "students", "records", "courses", "outlook"]
 
 
-def start(page="heatmap"):
+def start(page="heatmap", **state):
+    """A new tab, opened on this page with these values in its session."""
     app = AppTest.from_file(str(ROOT / "dashboard" / "app.py"), default_timeout=120)
+    # Left without one, each AppTest would search every installed package for components.
+    app._bidi_component_manager = BidiComponentManager()
+    for key, value in state.items():
+        app.session_state[key] = value
     return go(app, page) if page else app.run()
 
 
@@ -45,7 +51,8 @@ def tab(app, title):
 
 def week(title, app=None):
     """A tab of This week."""
-    app = app or start("week")
+    if app is None:
+        return start("week", **{"week tab": title})
     app.session_state["week tab"] = title
     return go(app, "week")
 

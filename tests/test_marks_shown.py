@@ -3,7 +3,7 @@
 import io
 
 import openpyxl
-from driving import cells, figures, go, labelled, start, stored
+from driving import cells, figures, go, labelled, start, stored, tab, words
 
 from dashboard.cli import main
 
@@ -39,6 +39,24 @@ def test_the_student_page_begins_with_the_marks():
     app.session_state.concept = "Ratio"
     headings = [part for part in go(app, "student").main if part.type in ("header", "subheader")]
     assert headings[0].value == "18 of 21 marks"
+
+
+def test_percentages_are_not_shown_as_fractions_of_a_mark():
+    stored("Name,Test /60,Homework\nConcept,Ratio,Angles\nAnn,41,85%\nBo,30.5,100%\nCy,9,35%")
+    app = start("student")
+    assert app.main.subheader[0].value.startswith("About 42 of 61 marks")
+    assert start("student", concept="Angles").main.subheader[0].value == "85%"
+    assert start("student", student="Bo").main.subheader[0].value.startswith("31.5 of 61 marks")
+    app = start("assessments", occasion="Homework")
+    assert "The class averaged 73%, and totals ran from 35% to 100%." in words(app)
+    assert [*cells(app).values()] == [f"<b>{share}</b>" for share in (73, 35, 85, 100)]
+
+
+def test_a_bare_question_number_is_shown_with_its_paper():
+    stored("Name,Quiz Q1,Test Q1,Test Q2\nConcept,Ratio,Ratio,Ratio\nAnn,1,0,1\nBo,0,1,1")
+    stored("student,item,concepts,score,assessment\nAnn,Q7,Ratio,1,Final\nBo,Q7,Ratio,0,Final")
+    app = tab(start("student", concept="Ratio"), "What would change it")
+    assert "Final Q7" in app.dataframe[0].value["Question"].tolist()
 
 
 def test_the_workbook_has_the_marks_as_a_sheet_and_as_numbers(tmp_path):

@@ -130,6 +130,9 @@ def test_groups_by_need_gather_the_planted_groups_and_mixed_ones_have_a_partner(
     teams = [verdicts[list(team.students)] for team in grouping.mixed(judged, 5, "Concept 1")]
     assert [len(team) for team in teams] == [5] * 6
     assert all({Verdict.SECURE, Verdict.WEAK} <= set(team) for team in teams)
+    odd = judged[judged["student"] != verdicts.index[0]]
+    pairs = grouping.mixed(odd, 2, "Concept 1")
+    assert sorted(len(pair.students) for pair in pairs) == [2] * 13 + [3]
 
 
 @given(answers=any_answers())

@@ -23,9 +23,7 @@ def thin():
 
 
 def opened(student, subject):
-    app = start(None)
-    app.session_state.student, app.session_state.concept = student, subject
-    return go(app, "student")
+    return start("student", student=student, concept=subject)
 
 
 def test_marks_come_first_then_one_sentence_then_both_explanations_unfolded(with_demo):

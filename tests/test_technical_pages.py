@@ -33,9 +33,8 @@ def small():
 @pytest.mark.parametrize("model", TRACERS)
 def test_every_model_drives_every_page(small, model):
     School().set_model(small, model)
-    app = start()
-    app.session_state.concept, app.session_state["technical figures"] = "Fractions", True
-    said = [words(go(app, page)) for page in PAGES] + [words(tab(app, t)) for t in STUDENT_TABS]
+    app = start("student", concept="Fractions", **{"technical figures": True})
+    said = [words(tab(app, t)) for t in STUDENT_TABS] + [words(go(app, page)) for page in PAGES]
     assert "nan" not in "".join(said)
     assert "Can I trust this?" in "".join(said)
 
@@ -82,7 +81,7 @@ def test_too_few_marks_to_compare_are_refused():
 
 
 def test_the_simulator_draws_ten_figures_without_a_class():
-    app = start("simulator")
+    app = start("simulator", learners=30)
     before = app.text[0].value
     labelled(app.number_input, "Learners").set_value(40)
     labelled(app.number_input, "Learning").set_value(0.3)

@@ -1,6 +1,6 @@
 """What the Add marks page asks about a file, and that it saves nothing until it has the answers."""
 
-from driving import click, go, labelled, start, stored, words
+from driving import click, labelled, start, stored, words
 from spreadsheets import DEPARTMENT, paper, workbook
 
 from dashboard.views import caches
@@ -9,7 +9,7 @@ from kt_core.school import School, uploading
 
 def upload(*files):
     sent = [(name, data if isinstance(data, bytes) else data.encode(), "") for name, data in files]
-    app = go(start(), "upload").file_uploader[0].set_value(sent).run()
+    app = start("upload").file_uploader[0].set_value(sent).run()
     assert not app.exception
     return app
 

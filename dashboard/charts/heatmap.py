@@ -11,12 +11,13 @@ import plotly.graph_objects as go
 
 from dashboard.charts.grid import PALE, SLANTED_COLUMNS, UPRIGHT_COLUMNS, Cell, grid_chart, shade
 from dashboard.charts.style import OVERRIDE_SIGN, SIGNS, estimate_hover, label
+from dashboard.wording.verdicts import total
 from kt_core.data.answers import OVERALL
 from kt_core.insights.gaps import Gap
 from kt_core.insights.topics import Topic
 from kt_core.insights.verdicts import WEAK_VERDICTS, Ground, Verdict, class_summary
 from kt_core.school.scales import Scale
-from kt_core.wording import count, listing, out_of, percent
+from kt_core.wording import count, listing, percent
 
 DEEPEST = 0.6
 """The difference from a student's own level that gets the darkest shade."""
@@ -107,7 +108,7 @@ class Heatmap:
     def _marks(self, cell: Any) -> Cell:
         if not cell.answers:
             return NOTHING
-        share, text = round(cell.gained / cell.available, 9), out_of(cell.gained, cell.available)
+        share, text = round(cell.gained / cell.available, 9), total(cell.gained, cell.available)
         if self.scale.levels or (self.signs_only and cell.concept == OVERALL):
             text = self.scale.figure(share)
         elif len(self.subjects) > UPRIGHT_COLUMNS:
@@ -173,4 +174,4 @@ def shares_grid(mastery: pd.DataFrame, shown: int) -> go.Figure:
 
 
 def _fraction(cell: Any) -> str:
-    return out_of(cell.gained, cell.available).replace(" of ", "/")
+    return total(cell.gained, cell.available).replace(" of ", "/")

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from dashboard.charts.grid import Cell, grid_chart, shade
 from dashboard.charts.style import label
-from dashboard.wording.assessments import figure, paper_scale, question_marks
+from dashboard.wording.assessments import figure, is_percentage, paper_scale, question_marks
 from kt_core.insights.questions import PaperResult, QuestionResult
 from kt_core.insights.responses import marks_share
 from kt_core.school.scales import Scale
@@ -50,6 +50,8 @@ def marks_grid(
                 *map(partial(_mark, scale), marks[at], scores[at], options[at]),
             ]
         )
+    if is_percentage(paper):
+        return grid_chart([[share] for _, share, *_ in grid], names, ["%"])
     tags = [f"{'⚠ ' * bool(q.doubt)}/{figure(q.available)}" for q in questions]
     columns = ["Total", "Level" if scale.levels else "%", *map(_title, questions)]
     return grid_chart(grid, names, columns, [f"/{figure(most)}", "", *tags])

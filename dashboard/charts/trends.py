@@ -22,7 +22,7 @@ def along(positions: pd.Index | pd.Series, axis: Axis) -> tuple[list, dict[str, 
     """Where to plot these positions, and the x axis that goes with them."""
     if axis == Axis.ASSESSMENT:
         used = pd.Categorical(positions).remove_unused_categories()
-        ticks = style.named_axis([label(title, 12, 2) for title in used.categories])
+        ticks = style.named_axis([label(title, 12, 3) for title in used.categories])
         every = -(-len(used.categories) // MOST_TICKS)
         thinned = {key: ticks[key][::every] for key in ("tickvals", "ticktext")}
         return used.codes.tolist(), ticks | thinned

@@ -59,7 +59,7 @@ def rename(records: Records) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         draft = draft_of("old concepts", concepts_of(records))
-        old = st.multiselect("These concepts", draft.start, key=draft.key)
+        old = st.multiselect("These concepts", draft.start, placeholder="Choose", key=draft.key)
         new = st.text_input("become", key=form_key("new concept"))
         saving = st.form_submit_button("Rename")
     if saving:

@@ -29,7 +29,13 @@ def findings(view: DepartmentView) -> None:
     shortfalls, scale = view.shortfalls, view.scale
 
     def line(text: str, part: Part, key: str) -> None:
-        st.button(literal(text), key, on_click=session.choose, args=[OPEN, part], type="tertiary")
+        st.button(
+            f"{literal(text)} :primary[**›**]",
+            key,
+            on_click=session.choose,
+            args=[OPEN, part],
+            type="tertiary",
+        )
 
     behind, weak = st.columns(2, gap="medium")
     with behind, st.container(key="findings-behind", gap="xsmall"):

@@ -13,7 +13,7 @@ from kt_core.school.tables import Records
 
 WHAT_STAYS = (
     "This cannot be undone, and it clears the undo history of their courses. All that stays is a "
-    "salted hash of each name, id and email, so that the next upload does not bring them back "
+    "one-way fingerprint of each name, id and email, so that no upload brings them back "
     "unasked. Backups and files that you have saved elsewhere are yours to delete."
 )
 

@@ -13,6 +13,7 @@ from dashboard.widgets import download_csv, paged
 from dashboard.wording.plan import focus, group_title
 from dashboard.wording.verdicts import recent_marks
 from kt_core.data.answers import OVERALL
+from kt_core.gradebooks.titles import numbered
 from kt_core.insights.grouping import FEWEST, MOST, Group, members_of, mixed, moved
 from kt_core.insights.verdicts import Verdict
 from kt_core.school.tables import Records
@@ -80,9 +81,15 @@ def _cards(view: ClassView, groups: Sequence[Group], *, one_concept: bool) -> No
 
 
 def _adjust(view: ClassView, groups: tuple[Group, ...]) -> None:
-    titles = {group.number: group_title(group) for group in groups}
+    titles = numbered(pd.Series({group.number: group_title(group) for group in groups})).to_dict()
     draft = draft_of("moving", _saved_groups(view.classroom.records))
-    students = st.multiselect("Move", view.names.index, format_func=view.name_of, key=draft.key)
+    students = st.multiselect(
+        "Move",
+        view.names.index,
+        format_func=view.name_of,
+        placeholder="Choose students",
+        key=draft.key,
+    )
     number = st.selectbox("to", titles, format_func=titles.__getitem__, key=f"{draft.key} to")
     saving = st.button("Move and keep" if students else "Keep these groups", f"{draft.key} save")
 

@@ -95,7 +95,7 @@ def key(view: ClassView, heatmap: Heatmap) -> str:
     if view.judged["overridden"].any():
         signs += f" · {OVERRIDE_SIGN} your verdict"
     if view.judged["ground"].isin(LEANING).any():
-        signs += " · a tinted ? leans that way, on too few marks"
+        signs += " · a tinted ? looks weak or good, on too few marks"
     unit = "as a level" if view.scale.levels else "in percent"
     if not view.responses.tagged:
         return (

@@ -7,7 +7,7 @@ from dashboard import identity, session
 from dashboard.charts import models
 from dashboard.views import caches
 from dashboard.views.class_view import ClassView
-from dashboard.widgets import chart, download_csv, literal, paged, working
+from dashboard.widgets import bullets, chart, download_csv, literal, paged, working
 from dashboard.wording import models as wording
 from kt_core import TRACERS
 from kt_core.evaluation import SPLITS, Comparison
@@ -30,6 +30,12 @@ PENALTIES = {
     "knowledge_aware": "knowledge-aware loss",
     "right_reasons": "right reasons",
 }
+ABOUT_PENALTIES = """Each adds a point to the charts: the network, trained to avoid one fault.
+
+- **ExpO:** explanations that miss the network.
+- **FTSD:** steps in mastery that a straight line cannot follow.
+- **Knowledge-aware loss:** mastery well beyond that of a prerequisite.
+- **Right reasons:** mastery that rests on unrelated concepts."""
 BASELINE = "Additive baseline"
 ON_NEXT_ANSWER = {
     "AUC": "How often a right answer was expected more than a wrong one. 0.5 is chance.",
@@ -68,7 +74,7 @@ def findings(view: ClassView) -> None:
     st.text(f"Mastery is {tracer.meaning}.")
     if sentences := wording.findings(tracer.findings()):
         shown = paged(sentences, SENTENCES_PER_PAGE, "Sentences")
-        st.text("\n".join(f"•  {sentence}" for sentence in shown))
+        bullets(shown, "findings")
     else:
         st.caption("This model has no parameters that can be put into words.")
 
@@ -100,7 +106,7 @@ def results(comparison: Comparison, current: str) -> None:
     """`current` is the model that the class uses."""
     if comparison.trials:
         st.info(wording.advice(comparison, current))
-    st.text("\n".join(comparison.sentences))
+    bullets(comparison.sentences, "comparison")
     if not comparison.trials:
         return
     table = comparison.table
@@ -108,8 +114,8 @@ def results(comparison: Comparison, current: str) -> None:
     if table["later RMSE"].notna().any():
         st.subheader("Later marks on each concept", anchor=False)
         st.caption(
-            "This judges the number on the heatmap, so choose a model by it. A small, steady gap "
-            "can be clear where a larger one that rests on one or two concepts is not."
+            "This judges the number on the heatmap, so choose a model by it. Point at a column’s "
+            "title to see what it means."
         )
         later = table[list(ON_LATER_MARKS)].rename(index=title)
         baseline = table[["additive RMSE", "additive order"]].iloc[0].to_numpy()
@@ -148,7 +154,11 @@ def explainability(view: ClassView, comparison: Comparison) -> None:
         penalties = []
         if networks:
             penalties = st.multiselect(
-                "Also train each network with", PENALTIES, format_func=PENALTIES.__getitem__
+                "Also train each network with",
+                PENALTIES,
+                format_func=PENALTIES.__getitem__,
+                placeholder="No penalty",
+                help=ABOUT_PENALTIES,
             )
     trials |= _penalised(view, networks, penalties)
     with working("Explaining a few estimates with each model…") as progress:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dashboard.components.columns import ask_about_labels, show_columns
 from dashboard.components.reading import Reading
-from dashboard.widgets import literal, table_height
+from dashboard.widgets import bullets, literal, table_height
 from dashboard.wording import uploads as wording
 from kt_core.gradebooks import Gradebook
 from kt_core.school.enrolling import Leaver, Move
@@ -61,7 +61,7 @@ def show_reading(reading: Reading) -> None:
     """What was read, and what was left out."""
     gradebook = reading.gradebook
     st.text(wording.read_as(gradebook))
-    st.text("\n".join(f"•  {note}" for note in gradebook.notes) or "Nothing was left out.")
+    bullets(gradebook.notes or ["Nothing was left out."], reading.key)
     ask_about_labels(gradebook.columns, reading.key)
 
 

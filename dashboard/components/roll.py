@@ -58,7 +58,13 @@ def add_label(records: Records) -> None:
         with st.container(horizontal=True):
             name = st.text_input("Label", placeholder="EAL", key=f"{draft.key} name")
             value = st.text_input("Value", "Y", key=f"{draft.key} value")
-        people = st.multiselect("For", draft.start, format_func=draft.start.get, key=draft.key)
+        people = st.multiselect(
+            "For",
+            draft.start,
+            format_func=draft.start.get,
+            placeholder="Choose students",
+            key=draft.key,
+        )
         saving = st.form_submit_button("Give the label")
     if saving and not people:
         st.error("Choose the students who are to have the label.")

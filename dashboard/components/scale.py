@@ -32,7 +32,9 @@ def form(records: Records) -> None:
                     ("Meets the standard", start.passing),
                 )
             )
-        st.caption("Enter a level as a mark out of the highest: 3 of 4. No saved mark changes.")
+        st.caption(
+            "Level 3 of 4 is entered as 3 marks out of 4. Your saved marks stay as they are."
+        )
         with st.container(horizontal=True):
             in_levels = st.form_submit_button("Use these levels")
             in_percent = st.form_submit_button("Use percentages", disabled=not saved.levels)

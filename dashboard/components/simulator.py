@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.charts import models, trends
 from dashboard.charts.heatmap import shares_grid
-from dashboard.widgets import chart
+from dashboard.widgets import bullets, chart
 from kt_core.data.memo import memoized
 from kt_core.evaluation import Comparison
 from kt_core.evaluation.replication import Replication
@@ -36,7 +36,9 @@ def settings() -> Simulation:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         chosen = {
-            name: st.number_input(label, least, most, getattr(paper, name), step, width=95)
+            name: st.number_input(
+                label, least, most, getattr(paper, name), step, key=name, width=90
+            )
             for name, (label, least, most, step) in SETTINGS.items()
         }
         st.form_submit_button("Simulate", type="primary")
@@ -75,7 +77,7 @@ def _learning(run: Replication) -> dict[str, go.Figure]:
 def prediction(run: Replication, comparison: Comparison) -> None:
     """`comparison` is the run's own."""
     sentences, figures = _prediction(run, tuple(comparison.trials), comparison)
-    st.text("\n".join(sentences))
+    bullets(sentences, "prediction")
     _pairs(figures)
 
 

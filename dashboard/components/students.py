@@ -81,7 +81,7 @@ def rename(records: Records, student: int) -> None:
 
 
 def merge(info: ClassInfo, student: int) -> None:
-    st.caption("If one student has two records, here or in another of your classes on the course.")
+    st.caption("Use this if a student has a second record, in any of your classes on the course.")
     draft = draft_of(f"merge {student}", identity.school().course_records(info.course, marks=False))
     course = draft.start
     spells = course.enrolments.sort_values("ended", ascending=False, kind="stable")

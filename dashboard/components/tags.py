@@ -71,7 +71,9 @@ def table(records: Records, suggested: pd.DataFrame) -> None:
                 placeholder="Choose or type",
             )
             titles = st.multiselect(
-                "and also all of these assessments", filter(None, questions["assessment"].unique())
+                "and also every question in",
+                filter(None, questions["assessment"].unique()),
+                placeholder="Choose assessments",
             )
             saving = st.form_submit_button("Save tags", type="primary")
     if not saving:

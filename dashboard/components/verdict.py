@@ -8,6 +8,7 @@ from dashboard import session
 from dashboard.charts.style import OVERRIDE_SIGN, SIGNS
 from dashboard.drafts import Draft, draft_of
 from dashboard.views.class_view import ClassView
+from dashboard.wording.classes import cited_names
 from dashboard.wording.verdicts import marks_so_far
 from kt_core.insights.cells import Cell
 from kt_core.insights.verdicts import Verdict
@@ -77,11 +78,13 @@ def next_question(view: ClassView, cell: Cell) -> None:
     if not (found := view.analysis.next_questions(cell.student, cell.concept)):
         return
     settle, practise = found
+    names = view.kept(cited_names, lambda: cited_names(view.responses.table))
     again = " again, or one like it" * settle.seen
     expected = view.scale.say(practise.expected)
-    words = f"For practice, {practise.item} suits best: expect about {expected}."
+    words = f"For practice, {names[practise.item]} suits best: expect about {expected}."
     if cell.verdict in (Verdict.UNSURE, Verdict.NOT_ASSESSED):
-        words = f"To find out, ask {settle.item}{again}: its answer would tell you most. {words}"
+        ask = names[settle.item] + again
+        words = f"To find out, ask {ask}: its answer would tell you most. {words}"
     st.text(words)
 
 

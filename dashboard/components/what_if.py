@@ -8,6 +8,7 @@ from dashboard.charts.style import SIGNS
 from dashboard.views.class_view import ClassView
 from dashboard.views.reasons import Reasons
 from dashboard.widgets import chart, table_height
+from dashboard.wording.classes import cited_names
 from dashboard.wording.explanations import what_would_change
 from dashboard.wording.verdicts import marks_so_far
 from kt_core.explain.changes import MOST_FURTHER, RIGHT_ANSWERS, FurtherWork, imagine
@@ -23,7 +24,8 @@ def what_if(view: ClassView, reasons: Reasons, cell: Cell) -> None:
     work = RIGHT_ANSWERS
     if scale.levels:
         work = FurtherWork(scale.passing.score, scale.full_marks, per_sitting=1)
-    st.text("\n".join(what_would_change(reasons.changes(criteria, work), scale)))
+    names = cited_names(game.known)
+    st.text("\n".join(what_would_change(reasons.changes(criteria, work), scale, names)))
     own = game.own_work[::-1]
     key = f"what if {hash((cell.student, cell.concept, scale, *own['item'], *own['score']))}"
     left, right = st.columns(2, gap="large")
@@ -32,12 +34,15 @@ def what_if(view: ClassView, reasons: Reasons, cell: Cell) -> None:
         further, changed = _further(scale, key), _retyped(own, scale, key)
     then, steps = imagine(game, changed, further, criteria, work)
     with right:
-        lead = "It would be" if len(changed) or further else "As it stands, it is"
+        imagined = bool(len(changed) or further)
+        lead = "It would be" if imagined else "As it stands, it is"
         estimate = scale.precisely(then.mastery)
         st.subheader(f"{lead} {SIGNS[then.verdict]} {then.verdict}, at {estimate}", anchor=False)
-        real = f"{cell.model_verdict}, at {scale.precisely(cell.mastery)}"
+        real = (
+            f" With the real marks it is {cell.model_verdict}, at {scale.precisely(cell.mastery)}."
+        )
         decided = " They alone decide the verdict." if then.ground == Ground.OWN_MARKS else ""
-        st.caption(f"{marks_so_far(then, scale)}.{decided} The real marks give {real}.")
+        st.caption(f"{marks_so_far(then, scale)}.{decided}{real * imagined}")
         path = journey(steps, then, axes_for(steps)[0], criteria.standard, scale)
         chart(path, "Mastery with these marks.")
 
@@ -60,7 +65,8 @@ def _further(scale: Scale, key: str) -> list[float]:
 
 def _retyped(own: pd.DataFrame, scale: Scale, key: str) -> pd.Series:
     """The scores that the teacher has typed over, by their labels in `own`."""
-    shown = pd.DataFrame({"Question": own["item"], "Score": scale.full_marks * own["score"]})
+    questions = own["item"].map(cited_names(own))
+    shown = pd.DataFrame({"Question": questions, "Score": scale.full_marks * own["score"]})
     column = st.column_config.NumberColumn(
         "Level" if scale.levels else "Score, %",
         min_value=0,

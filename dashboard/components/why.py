@@ -7,7 +7,7 @@ from dashboard.charts import explanation
 from dashboard.components import verdict
 from dashboard.views.class_view import ClassView
 from dashboard.views.reasons import Reasons
-from dashboard.widgets import chart, literal
+from dashboard.widgets import bullets, chart, literal
 from dashboard.wording import explanations, verdicts
 from dashboard.wording.evidence import evidence
 from dashboard.wording.gaps import diagnosis
@@ -51,7 +51,8 @@ def in_words(view: ClassView, reasons: Reasons, cell: Cell) -> None:
     latest = reasons.game.own_work["occasion"].iloc[-1]
     told += [hard_paper_note(view.responses, latest, scale), diagnosis(cell, scale)]
     left, right = st.columns(2, gap="large")
-    left.text("\n".join(f"•  {reason}" for reason in told if reason))
+    with left:
+        bullets(filter(None, told), "reasons")
     with right:
         st.text(f"Can I trust this? {verdicts.trust(cell, reasons.story.occasions)}")
         st.text(verdicts.grounds(cell, criteria, scale, dated=view.responses.dated))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dashboard.wording.classes import cited
 from dashboard.wording.papers import hard_paper
 from dashboard.wording.plan import shared_wrong_answer
 from dashboard.wording.reteaching import headline
@@ -56,8 +57,9 @@ def class_notices(
         )
     for title in dict.fromkeys(question.occasion for question in wrong_answers):
         first, *others = (question for question in wrong_answers if question.occasion == title)
-        more = f" {count(len(others), 'other question')} had a shared wrong answer." * bool(others)
-        yield Notice(first.item, f"{shared_wrong_answer(first)}.{more}", occasion=title)
+        more = f" Many also agreed on a wrong answer to {count(len(others), 'other question')}."
+        text = f"{shared_wrong_answer(first)}.{more * bool(others)}"
+        yield Notice(cited(first.item, title), text, occasion=title)
     if overdue := alerts.overdue:
         yield Notice("Due a check", "", overdue[0].concept, items=tuple(map(since, overdue)))
     if mastered := alerts.mastered:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dashboard.wording.verdicts import is_lone_percentage
 from kt_core.insights.questions import Doubt, PaperResult, QuestionResult
 from kt_core.insights.responses import marks_share
 from kt_core.insights.wrong_answers import MultipleChoice, Option
@@ -22,13 +23,21 @@ def paper_scale(paper: PaperResult, scale: Scale) -> Scale:
     return scale if in_levels else PERCENTAGES
 
 
+def is_percentage(paper: PaperResult) -> bool:
+    """Is it one score for each student, with no marks available, as homework often is?"""
+    scores = paper.scores.stack().dropna()
+    first, *others = paper.questions
+    return not others and any(is_lone_percentage(score, first.available) for score in scores)
+
+
 def paper_summary(paper: PaperResult, scale: Scale) -> str:
     """Who sat it, and their totals. Marks are given where all were out of the same number."""
     totals, shares = paper.totals, marks_share(paper.totals)
     when = f" on {day(paper.day)}" if paper.day else ""
     scale = paper_scale(paper, scale)
     average, low, high = map(scale.precisely, (shares.mean(), shares.min(), shares.max()))
-    if not scale.levels and totals["marks_available"].round(6).nunique() == 1:
+    same_maximum = totals["marks_available"].round(6).nunique() == 1
+    if same_maximum and not (scale.levels or is_percentage(paper)):
         gained = totals["marks_gained"]
         average = f"{out_of(*totals.mean())} ({average})"
         low, high = figure(gained.min()), figure(gained.max())
@@ -48,19 +57,16 @@ def below_standard(questions: Sequence[QuestionResult], standard: float) -> str:
 
 def question_marks(question: QuestionResult, scale: Scale) -> str:
     """The marks come before the percentage."""
-    full = f"{question.full_marks:,} of {question.students:,}"
+    full = f"{question.full_marks:,} of {question.students:,}" if question.full_marks else "nobody"
     if scale.for_points(question.available).levels:
         mean = scale.precisely(question.facility)
         return f"The class averaged {mean}, and {full} got the top level."
-    if (
-        question.available == 1
-        and round(question.gained * question.students, 6) == question.full_marks
-    ):
-        return f"{full} got it right ({percent(question.facility)})."
-    return (
-        f"The class averaged {out_of(question.gained, question.available)} "
-        f"({percent(question.facility)}), and {full} got full marks."
-    )
+    mean = percent(question.facility)
+    if question.available != 1:
+        mean = f"{out_of(question.gained, question.available)} ({mean})"
+    elif round(question.gained * question.students, 6) == question.full_marks:
+        return f"{full.capitalize()} got it right ({mean})."
+    return f"The class averaged {mean}, and {full} got full marks."
 
 
 def chose(option: Option, question: MultipleChoice) -> str:

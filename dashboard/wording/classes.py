@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 
+import pandas as pd
+
+from kt_core.gradebooks.titles import QUESTION_NUMBER
 from kt_core.school import ClassInfo
 from kt_core.wording import listing
 
@@ -46,4 +49,16 @@ def shared_by(what: str, names: Iterable[str]) -> str:
 
 def question_name(item: str, assessment: str) -> str:
     """With its assessment in front, unless its name holds that already."""
-    return item if assessment in item else f"{assessment}: {item}"
+    name = cited(item, assessment)
+    return name if assessment in name else f"{assessment}: {name}"
+
+
+def cited(item: str, assessment: str) -> str:
+    """A question's name in a sentence. A bare number, such as Q26, gets its assessment in front."""
+    return f"{assessment} {item}".strip() if re.fullmatch(QUESTION_NUMBER, item) else item
+
+
+def cited_names(answers: pd.DataFrame) -> dict[str, str]:
+    """`cited`, by item, for each question in a table of answers."""
+    pairs = answers[["item", "assessment"]].drop_duplicates("item").itertuples(index=False)
+    return {item: cited(item, assessment) for item, assessment in pairs}

@@ -42,8 +42,8 @@ def basis(table: pd.DataFrame, classes: int, scale: Scale, standard: float) -> s
 def grid_key(scale: Scale) -> str:
     return (
         f"Figures are {'levels' if scale.levels else 'percentages'}: blue meets the standard and "
-        f"orange does not. {BEHIND_SIGN} is behind the class’s own general level, and "
-        f"{BEHIND_WITHIN_SIGN} has a concept that is."
+        f"orange does not. {BEHIND_SIGN} marks where a class is behind its own general level, and "
+        f"{BEHIND_WITHIN_SIGN} a topic with such a concept in it."
     )
 
 
@@ -127,7 +127,7 @@ def gap_sentence(group: Group, part: Part, gap: pd.Series, scale: Scale) -> str:
         "behind" if gap["high"] < 0 else "ahead of" if gap["low"] > 0 else "not clearly apart from"
     )
     return (
-        f"The {gap['students']:.0f} students marked {group_name(group)} are {side} the other "
+        f"The {gap['students']:.0f} students marked “{group_name(group)}” are {side} the other "
         f"{gap['others']:.0f} {where}: {interval(gap, scale)} {scale.unit}."
     )
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dashboard.wording.classes import cited_names
 from kt_core.explain.game import CoalitionGame
 from kt_core.school.scales import PERCENTAGES, Scale
 
@@ -11,7 +12,7 @@ def evidence(game: CoalitionGame, group: str, scale: Scale = PERCENTAGES) -> pd.
     rows = game.known[game.known["group"] == group][::-1]
     table = pd.DataFrame(
         {
-            "Question": rows["item"],
+            "Question": rows["item"].map(cited_names(rows)),
             "Concepts": rows["concepts"].str.replace(";", ", ").replace("", None),
             "Date": rows["time"],
         }

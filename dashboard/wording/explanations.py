@@ -1,5 +1,7 @@
 """An explanation in plain sentences. They say what the marks show, never what caused them."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from dashboard.wording.verdicts import marks
@@ -113,7 +115,10 @@ def bars_figures(check: BarCheck, *whys: Explanation) -> list[str]:
     return said
 
 
-def what_would_change(changes: Changes, scale: Scale = PERCENTAGES) -> list[str]:
+def what_would_change(
+    changes: Changes, scale: Scale = PERCENTAGES, names: Mapping[str, str] | None = None
+) -> list[str]:
+    """`names` says what to call each item."""
     said, needed, step = [], changes.needed, "level" if scale.levels else "mark"
     if needed and scale.levels:
         pieces = f"{count(needed, 'more piece')} of work at {scale.say(changes.further.score)}"
@@ -126,9 +131,10 @@ def what_would_change(changes: Changes, scale: Scale = PERCENTAGES) -> list[str]
         )
     if flips := changes.flips:
         first, others = flips[0], len({flip.item for flip in flips}) - 1
+        question = names[first.item] if names else first.item
         said.append(
             f"Re-marking could change it: with one {step} {'more' if first.step > 0 else 'fewer'} "
-            f"on {first.item}, it would be “{first.verdict}”."
+            f"on {question}, it would be “{first.verdict}”."
             + f" One {step} on any of {count(others, 'other question')} would also change it."
             * bool(others)
         )

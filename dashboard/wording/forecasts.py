@@ -5,7 +5,7 @@ import numpy as np
 from kt_core.data.answers import OVERALL
 from kt_core.evaluation.sentences import TOO_THIN, against
 from kt_core.insights.forecast import Forecast
-from kt_core.insights.track_record import Method, TrackRecord
+from kt_core.insights.track_record import Errors, Method, TrackRecord
 from kt_core.school.scales import PERCENTAGES, Scale
 from kt_core.wording import count, listing
 
@@ -35,9 +35,9 @@ def on_concepts(record: TrackRecord, scale: Scale = PERCENTAGES) -> str:
         for rival, lead in errors.leads.items()
     )
     sentence = (
-        f"Over {_span(record)}, mastery missed a student’s next few marks on a concept by about "
-        f"{_miss(errors.overall[Method.MODEL], scale)} {scale.unit} (RMSE), much of which is luck. "
-        f"The model {additive}. It {plain}."
+        f"Over {_span(record, errors)}, mastery missed a student’s next few marks on a concept by "
+        f"about {_miss(errors.overall[Method.MODEL], scale)} {scale.unit} (RMSE), much of which is "
+        f"luck. The model {additive}. It {plain}."
     )
     model, baseline = record.order[Method.MODEL], record.order[Method.ADDITIVE]
     if np.isfinite([model, baseline]).all():
@@ -53,9 +53,9 @@ def on_totals(record: TrackRecord, scale: Scale = PERCENTAGES) -> str:
     model, plain, decaying = (_miss(miss, scale) for miss in record.totals.overall.values())
     ((rival, lead),) = record.totals.leads.items()
     return (
-        f"Over {_span(record)}, the model missed a student’s total by {model} {scale.unit} on "
-        f"average, the plain average by {plain} and the decaying average by {decaying}. The model "
-        f"{against(f'the {METHODS[rival].lower()}', lead)}."
+        f"Over {_span(record, record.totals)}, the model missed a student’s total by {model} "
+        f"{scale.unit} on average, the plain average by {plain} and the decaying average by "
+        f"{decaying}. The model {against(f'the {METHODS[rival].lower()}', lead)}."
     )
 
 
@@ -63,9 +63,13 @@ def _miss(share: float, scale: Scale) -> str:
     return f"{share * scale.full_marks:.{2 if scale.levels else 1}f}"
 
 
-def _span(record: TrackRecord) -> str:
+def _span(record: TrackRecord, errors: Errors) -> str:
+    """What these errors rest on. Some assessments have a total, but too few marks on a concept."""
     checked = len(record.totals.by_assessment)
     span = count(checked, "assessment")
     if record.in_stretches:
         span = f"{checked} stretch{'es' * (checked > 1)} of work"
-    return f"the last {span}" + f", for {record.sampled} of the students" * bool(record.sampled)
+    used = len(errors.by_assessment)
+    some = f"{used} of " * (used < checked)
+    sample = f", for {record.sampled} of the students" * bool(record.sampled)
+    return f"{some}the last {span}{sample}"

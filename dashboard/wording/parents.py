@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dashboard.wording.next_steps import shortened
-from dashboard.wording.verdicts import marks
+from dashboard.wording.verdicts import is_lone_percentage, marks, total
 from kt_core.insights.cells import Cell
 from kt_core.insights.verdicts import ROUNDING, Verdict
 from kt_core.school.report_cards import Result
 from kt_core.school.scales import Scale
-from kt_core.wording import count, day, listing, out_of, percent
+from kt_core.wording import count, day, listing, percent
 
 STANDINGS = {
     Verdict.SECURE: "Secure",
@@ -53,13 +53,13 @@ def subject_row(
     title: str, cell: Cell, class_mean: float | None, standard: float, scale: Scale
 ) -> Row:
     """A topic or a concept with marks. In levels, it gives the most recent."""
-    total, recent = cell.gained / cell.available, cell.recent_gained / cell.recent_available
-    leaning = LEANINGS[total >= standard - ROUNDING, recent >= standard - ROUNDING]
+    overall, recent = cell.gained / cell.available, cell.recent_gained / cell.recent_available
+    leaning = LEANINGS[overall >= standard - ROUNDING, recent >= standard - ROUNDING]
     standing = STANDINGS.get(cell.verdict, "Not certain yet" if cell.overridden else leaning)
     if scale.levels:
         own, share = scale.precisely(cell.last_score).capitalize(), cell.last_score
     else:
-        own, share = _total(cell.gained, cell.available, scale), total
+        own, share = _total(cell.gained, cell.available, scale), overall
     return Row(title, standing, own, _mean(class_mean, scale), share, class_mean)
 
 
@@ -82,7 +82,9 @@ def homework(pieces: Sequence[Result], nameless: Callable[[str], str], scale: Sc
 def _total(gained: float, available: float, scale: Scale) -> str:
     if scale.levels:
         return marks(gained, available, scale).capitalize()
-    return f"{out_of(gained, available)} ({percent(gained / available)})"
+    if is_lone_percentage(gained, available):
+        return percent(gained)
+    return f"{total(gained, available)} ({percent(gained / available)})"
 
 
 def _mean(share: float | None, scale: Scale) -> str:

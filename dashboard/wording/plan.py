@@ -123,7 +123,9 @@ def focus(group: Group) -> str:
 
 
 def group_title(group: Group) -> str:
-    return f"Group {group.number}: {focus(group)}"
+    """A lone student who is left over from the groups on concepts is not called a group."""
+    alone = len(group.students) == 1 and group.concept in (OVERALL, EXTENSION)
+    return f"{'On their own' if alone else f'Group {group.number}'}: {focus(group)}"
 
 
 def members(action: Action, groups: Sequence[Group], names: pd.Series, most: int) -> list[str]:

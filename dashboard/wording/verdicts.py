@@ -16,6 +16,7 @@ from kt_core.insights.verdicts import (
 from kt_core.school.scales import PERCENTAGES, Scale
 from kt_core.wording import count, out_of, percent
 
+LARGE_TOTAL = 50
 SPAN_NAMES = {
     "recent": "the recent marks",
     "wider": "the marks counted a little further back",
@@ -27,7 +28,31 @@ def marks(gained: float, available: float, scale: Scale) -> str:
     """Such as "4 of 25 marks", or their mean as a level."""
     if scale.levels:
         return scale.precisely(gained / available)
-    return f"{out_of(gained, available)} mark{'' if available == 1 else 's'}"
+    if is_lone_percentage(gained, available):
+        return percent(gained)
+    about = "" if _rounded_total(gained, available) == gained else "about "
+    return f"{about}{total(gained, available)} mark{'' if available == 1 else 's'}"
+
+
+def total(gained: float, available: float) -> str:
+    """Such as "4 of 25", or "85%"."""
+    if is_lone_percentage(gained, available):
+        return percent(gained)
+    return out_of(_rounded_total(gained, available), available)
+
+
+def _rounded_total(gained: float, available: float) -> float:
+    """A percentage adds a fraction of one mark to a total. A large total is shown without it."""
+    return gained if available < LARGE_TOTAL or _is_whole_or_half(gained) else round(gained, 0)
+
+
+def is_lone_percentage(gained: float, available: float) -> bool:
+    """A score with no marks available counts as a share of one mark."""
+    return available == 1 and not _is_whole_or_half(gained)
+
+
+def _is_whole_or_half(gained: float) -> bool:
+    return round(2 * gained, 6) % 1 == 0
 
 
 def marks_so_far(cell: StandingCell, scale: Scale = PERCENTAGES) -> str:
@@ -37,22 +62,22 @@ def marks_so_far(cell: StandingCell, scale: Scale = PERCENTAGES) -> str:
         latest = f"Most recently {scale.precisely(cell.last_score)}"
         return f"{latest}, and {words} on average" if cell.answers > 1 else latest
     if cell.recent_available < cell.available:
-        words += f", and {out_of(cell.recent_gained, cell.recent_available)} lately"
-    return words
+        words += f", and {total(cell.recent_gained, cell.recent_available)} lately"
+    return words.capitalize()
 
 
 def in_brief(cell: StandingCell, scale: Scale) -> str:
     """For a label: "4 of 25", or the most recent level."""
     if scale.levels:
         return f"last {scale.precisely(cell.last_score)}"
-    return out_of(cell.gained, cell.available)
+    return total(cell.gained, cell.available)
 
 
 def recent_marks(cell: StandingCell, scale: Scale) -> str:
     """`in_brief`, for the recent marks alone."""
     if scale.levels:
         return in_brief(cell, scale)
-    return out_of(cell.recent_gained, cell.recent_available)
+    return total(cell.recent_gained, cell.recent_available)
 
 
 def grounds(
@@ -107,7 +132,7 @@ def _reason(cell: JudgedCell, criteria: MasteryCriteria, scale: Scale) -> str:
         return getattr(cell, f"{name}_gained"), getattr(cell, f"{name}_available")
 
     def shown(name: str) -> str:
-        return marks(*span(name), scale) if scale.levels else out_of(*span(name))
+        return marks(*span(name), scale) if scale.levels else total(*span(name))
 
     def meets(name: str) -> bool:
         gained, available = span(name)

@@ -64,12 +64,14 @@ def by_need(
 def mixed(judged: pd.DataFrame, size: int, concept: str) -> tuple[Group, ...]:
     """Groups of up to `size`, dealt out and back from the most secure student down.
 
-    So each has a secure partner, if the class has enough of them.
+    So each has a secure partner, if the class has enough of them. Nobody is left alone: where
+    pairs leave a student over, one group is of three.
     """
     cells = judged[judged["concept"] == concept]
     rank = (cells["verdict"] == Verdict.SECURE).astype(int) - cells["verdict"].isin(WEAK_VERDICTS)
     order = cells["student"].to_numpy()[np.lexsort((-cells["mastery"], -rank))]
-    lap, place = np.divmod(np.arange(len(order)), groups := -(-len(order) // size))
+    groups = min(-(-len(order) // size), max(len(order) // FEWEST, 1))
+    lap, place = np.divmod(np.arange(len(order)), groups)
     seat = np.where(lap % 2, groups - 1 - place, place)
     return _numbered((concept, order[seat == group].tolist()) for group in range(groups))
 
