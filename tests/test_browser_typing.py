@@ -108,6 +108,12 @@ def test_halves_tens_absence_habits_and_an_impossible_mark(sheet, page):
     expect(page.get_by_role("button", name="Save marks")).to_be_disabled()
     assert sheet()[:2] == [["2", "", "1"], ["1", "4", "0"]]
 
+    # The very last mark takes the cursor on to the button.
+    page.locator("table input").last.click()
+    press(page, "0 Control+Enter")
+    expect(page.get_by_role("button", name="Save marks")).to_be_disabled()
+    assert sheet()[-1] == ["0", "9", "0"]
+
 
 def test_a_block_is_pasted_by_position_or_by_name_and_a_question_typed_downward(sheet, page):
     paste(page, "1\n" * 5)

@@ -22,6 +22,7 @@ function element(tag, properties = {}, ...children) {
 }
 
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const isSaveKey = ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey);
 
 // The same for "Lee, Ann" as for "ann lee".
 function nameKey(name) {
@@ -275,11 +276,11 @@ class Grid {
   }
 
   pressed(event) {
-    const { key, shiftKey, ctrlKey, metaKey, target } = event;
+    const { key, shiftKey, target } = event;
     const [cell, left] = [target.cell, this.justLeft];
     // Streamlit has one-letter shortcuts, and cannot see that this is a text box.
     event.stopPropagation();
-    if (key === "Enter" && (ctrlKey || metaKey)) this.save();
+    if (isSaveKey(event)) this.save();
     else if (key in ARROWS) {
       const [down, right] = ARROWS[key];
       this.focus(this.rows[cell.row + down]?.cells[cell.at + right] ?? cell);
@@ -300,7 +301,8 @@ class Grid {
   // The last mark can still take a half, or be taken back, once the cursor is on the button.
   pressedAfterLast(event) {
     const left = this.justLeft;
-    if (left && /^[.,]$/.test(event.key)) this.reopen(left);
+    if (isSaveKey(event)) this.save();
+    else if (left && /^[.,]$/.test(event.key)) this.reopen(left);
     else if (left && event.key === "Backspace") this.takeBack(left);
     else return;
     this.justLeft = null;

@@ -102,7 +102,8 @@ def shared_wrong_answer(question: MultipleChoice) -> str:
 
 
 def question_marks(question: QuestionResult, scale: Scale) -> str:
-    if scale.for_points(question.available).levels:
+    scale = scale.for_points(question.available)
+    if scale.levels or question.available == 1:
         return f"{scale.precisely(question.facility)} on average"
     return f"{out_of(question.gained, question.available)} on average"
 
