@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from kt_core.data.arrays import Ints
 
@@ -32,16 +33,25 @@ def in_pieces(function: Callable[[pa.Array], R], texts: pa.Array | pa.ChunkedArr
     return in_parallel(function, pieces or [pa.array([], texts.type)], len(texts))
 
 
-def utf8_bytes(texts: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
+def taken(column: pd.Series, at: Ints) -> ExtensionArray:
+    """The column's values at these positions. Text that is all blank need not be looked up."""
+    if len(at) > MANY_ROWS and column.dtype == "str" and (column == "").all():
+        offsets = pa.py_buffer(np.zeros(len(at) + 1, dtype=np.int64))
+        blanks = pa.LargeStringArray.from_buffers(len(at), offsets, pa.py_buffer(b""))
+        return pd.array(blanks, dtype="str")
+    return column.array.take(at)
+
+
+def utf8_bytes(texts: pa.Array, padding: int = 1) -> tuple[NDArray[np.uint8], Ints]:
     """A copy of the texts' bytes end to end, and where each text starts, then where the last ends.
 
-    A zero follows the last text, so every one of those places can be looked up.
+    `padding` zeros follow the last text, so that places past its end can be looked up.
     """
     _, offsets, data = texts.buffers()
     kind = np.int64 if pa.types.is_large_string(texts.type) else np.int32
     bounds = np.frombuffer(offsets, kind)[texts.offset :][: len(texts) + 1].astype(np.int64)
     own = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
-    return np.append(own, np.uint8(0)), bounds - bounds[0]
+    return np.append(own, np.zeros(padding, np.uint8)), bounds - bounds[0]
 
 
 def factorized(keys: Ints, span: int) -> tuple[Ints, Ints]:

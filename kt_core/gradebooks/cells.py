@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -70,11 +70,10 @@ class Sheet:
             self._columns[position] = _trimmed(self._raw[position])
         return self._columns[position]
 
-    def prepare(self, positions: Iterable[int]) -> None:
+    def prepare(self, positions: set[int]) -> None:
         """Prepare several columns of a long sheet at once, on all cores."""
         if self.height > SAMPLE_ROWS:
-            in_parallel(self.column, set(positions), self.height)
-            pa.default_memory_pool().release_unused()
+            in_parallel(self.column, positions, self.height)
 
     def prepare_rest(self) -> None:
         """Prepare all the other columns as one, since a wide sheet's hold the same few marks."""

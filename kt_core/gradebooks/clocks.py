@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kt_core.data.arrays import Flags, Ints
+from kt_core.data.arrays import Ints
 from kt_core.gradebooks.bulk import first_places, in_pieces, utf8_bytes
 from kt_core.gradebooks.texts import Texts, distinct_rows
 
@@ -42,36 +42,34 @@ def _past_the_hour(texts: pa.Array) -> tuple[pa.DictionaryArray, Ints]:
 
     It works on bytes, since a regular expression takes ten times as long.
     """
-    data, bounds = utf8_bytes(texts)
+    data, bounds = utf8_bytes(texts, padding=len(":00:00.123456789"))
     colon = pc.find_substring(texts, ":").to_numpy()
     start, room = bounds[:-1] + colon, np.diff(bounds) - colon
     past = np.zeros(len(texts), dtype=np.int64)
 
     def byte(step: int) -> np.ndarray:
-        return data.take(start + step, mode="clip")
+        """Each text's, this far after its first colon."""
+        return data[step:].take(start)
 
     def digit(step: int) -> np.ndarray:
         """Any other byte gives more than 9."""
         return byte(step) - np.uint8(ord("0"))
 
-    def zero(step: int, where: Flags) -> None:
-        data[np.where(where, start + step, -1)] = ord("0")
-
-    going = colon > 0
+    in_clock = colon > 0
     for step, unit in ((0, 60 * SECOND), (3, SECOND)):
         tens, ones = digit(step + 1), digit(step + 2)
-        going &= (step + 2 < room) & (byte(step) == ord(":")) & (tens < 6) & (ones < 10)
-        past += ((10 * tens + ones) * going).astype(np.int64) * unit
-        zero(step + 1, going)
-        zero(step + 2, going)
-    going &= byte(6) == ord(".")
+        in_clock &= (step + 2 < room) & (byte(step) == ord(":")) & (tens < 6) & (ones < 10)
+        past += (10 * tens + ones) * in_clock * np.int64(unit)
+        at = start[in_clock]
+        data[step + 1 :][at] = data[step + 2 :][at] = ord("0")
+    in_clock &= byte(6) == ord(".")
     for place in range(1, 10):
-        if not going.any():
+        if not in_clock.any():
             break
         figure = digit(6 + place)
-        going &= (6 + place < room) & (figure < 10)
-        past += (figure * going).astype(np.int64) * (SECOND // 10**place)
-        zero(6 + place, going)
+        in_clock &= (6 + place < room) & (figure < 10)
+        past += figure * in_clock * np.int64(SECOND // 10**place)
+        data[6 + place :][start[in_clock]] = ord("0")
     zeroed = pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(bounds), pa.py_buffer(data))
     return zeroed.dictionary_encode(), past
 

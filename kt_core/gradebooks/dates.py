@@ -13,7 +13,7 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from kt_core.data.arrays import Ints
-from kt_core.gradebooks.bulk import in_pieces, stable_order
+from kt_core.gradebooks.bulk import MANY_ROWS, in_pieces, stable_order
 from kt_core.gradebooks.clocks import SECOND, ZONE, parse_by_day
 from kt_core.gradebooks.errors import DateOrderNeeded, FarDate, GradebookError, quoted
 from kt_core.gradebooks.labels import plain
@@ -100,8 +100,12 @@ def chronological(person: Ints, time: np.ndarray) -> Ints | slice:
     ticks = time.view(np.int64)
     if (ticks[1:] >= ticks[:-1]).all():
         return unchanged
-    in_order = (pd.Series(ticks).groupby(person).cummax() == ticks).all()
-    return unchanged if in_order else stable_order(ticks)
+
+    def in_order(rows: slice) -> bool:
+        return (pd.Series(ticks[rows]).groupby(person[rows]).cummax() == ticks[rows]).all()
+
+    # A long file that is out of order mostly shows it at once.
+    return unchanged if in_order(slice(MANY_ROWS)) and in_order(unchanged) else stable_order(ticks)
 
 
 def _machine_written(texts: pd.Series) -> np.ndarray | None:

@@ -43,7 +43,7 @@ ENCODING_NAMES = {
     "cp950": "Traditional Chinese (Big5)",
 }
 SEPARATORS = ",;\t|"
-SAMPLE_BYTES = 30_000
+SAMPLE_BYTES, ARROW_BLOCK_BYTES = 30_000, 2**21
 OPENING_BYTES, BLOCK_BYTES, MOST_TELLING_BYTES = 2**8, 2**17, 2**20
 
 
@@ -89,8 +89,8 @@ def _columns(data: Bytes, separator: str) -> list[pa.ChunkedArray]:
 
     has_quotes = any(b'"' in block for block in _blocks(data))
     read = partial(_usual_rows, data, separator, mode(widths), has_quotes)
-    table, ragged = read(threads=True)
-    if ragged:
+    table, ragged = read(threads=(threads := len(data) > ARROW_BLOCK_BYTES))
+    if ragged and threads:
         # Only a single thread knows their row numbers.
         table, ragged = read(threads=False)
     height = len(table) + len(ragged)
@@ -167,7 +167,9 @@ def _usual_rows(
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=2**21),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=threads, block_size=ARROW_BLOCK_BYTES
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=has_quotes,

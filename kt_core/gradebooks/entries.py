@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kt_core.data.arrays import Flags, Floats, Ints
+from kt_core.data.arrays import Floats, Ints
 from kt_core.gradebooks.bulk import factorized, in_pieces, stable_order
 from kt_core.gradebooks.cells import cell_name
 from kt_core.gradebooks.choices import marked_against_key
@@ -67,7 +67,7 @@ class Entries:
         )
         return entries._once_each() if format_.once_per else entries
 
-    def __getitem__(self, entries: Ints | Flags) -> Self:
+    def __getitem__(self, entries: Ints) -> Self:
         fields = {role: texts[entries] for role, texts in self.fields.items()}
         row, work, cells = self.row[entries], self.work[entries], self.cells[entries]
         return replace(

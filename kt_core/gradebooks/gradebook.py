@@ -6,9 +6,10 @@ from operator import call
 from typing import Self
 
 import pandas as pd
+import pyarrow as pa
 
 from kt_core.data.memo import memoized_property
-from kt_core.gradebooks.bulk import in_parallel
+from kt_core.gradebooks.bulk import in_parallel, taken
 from kt_core.gradebooks.score_columns import Column
 
 ALWAYS = ("student", "item", "concepts", "score", "time", "points", "assessment", "name")
@@ -53,9 +54,11 @@ class Gradebook:
     def compact_answers(self) -> pd.DataFrame:
         """`answers` with its text as categories, for a file so large that memory matters."""
         tables = (self.marks[self.marks["score"].notna()], self.people, self.questions)
-        return as_answers(
+        answers = as_answers(
             *(t.astype(dict.fromkeys(t.select_dtypes("str"), "category")) for t in tables)
         )
+        pa.default_memory_pool().release_unused()
+        return answers
 
     @memoized_property
     def classes(self) -> list[str]:
@@ -93,11 +96,9 @@ def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFram
         if not table.index.equals(pd.RangeIndex(len(table))):
             at = table.index.get_indexer(at)
         wanted = (name for name in order if name in table and name not in marks)
-        lookups |= {name: partial(table[name].array.take, at) for name in wanted}
+        lookups |= {name: partial(taken, table[name], at) for name in wanted}
     columns = dict(zip(lookups, in_parallel(call, lookups.values(), len(marks)), strict=True))
     columns |= {name: marks[name].array for name in order if name in marks}
-    answers = pd.DataFrame(columns, columns=order, copy=False)
     titles = {name: name.removeprefix(LABEL_PREFIX) for name in labels}
-    return answers.rename(
-        columns={n: t for n, t in titles.items() if t not in (*ALWAYS, *WHERE_GIVEN)}
-    )
+    titles = {name: title for name, title in titles.items() if title not in (*ALWAYS, *WHERE_GIVEN)}
+    return pd.DataFrame({titles.get(name, name): columns[name] for name in order}, copy=False)

@@ -11,7 +11,7 @@ import numpy as np
 
 from kt_core.data.memo import memoized_property
 from kt_core.gradebooks.cells import Sheet, column_letter
-from kt_core.gradebooks.clues import GRADE, facet_of, names_a_question
+from kt_core.gradebooks.clues import CLASSES, GRADE, facet_of, names_a_question
 from kt_core.gradebooks.errors import GradebookError, LayoutNeeded, quoted
 from kt_core.gradebooks.formats import (
     CLASSROOM,
@@ -23,7 +23,7 @@ from kt_core.gradebooks.formats import (
     ROW_PER_STUDENT,
     Format,
 )
-from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, role_of
+from kt_core.gradebooks.labels import IDENTITY, SCORES, Role, label_words, role_of
 from kt_core.gradebooks.marks import parse_mark
 from kt_core.gradebooks.options import ChosenRoles
 from kt_core.wording import listing
@@ -73,6 +73,17 @@ class Header:
 
     def find(self, pattern: str) -> int | None:
         return next(iter(self.all_matching(pattern)), None)
+
+    def columns_to_read(self) -> set[int]:
+        """Those that say something about each row, or may give its class."""
+        format_ = self.format
+        titles = (format_.sort_by, format_.concept_ids, format_.item_prefix, *format_.drop_rows)
+        words = map(label_words, self.titles)
+        return {
+            *(at for found in self.roles.values() for at in found),
+            *(at for title in titles for at in self.all_matching(title)),
+            *(at for at, own in enumerate(words) if any(p.fullmatch(own) for p in CLASSES)),
+        }
 
     def sample(self, column: int) -> list[str]:
         """The first few cells of a column that are not blank."""

@@ -66,7 +66,7 @@ def read_part(header: Header, options: Options, columns: list[Column], notes: li
     """Adds the sheet's columns to `columns` as soon as their roles are decided."""
     sheet = header.sheet
     sheet.fill_down(header.row, but=header.roles[header.score_role] if header.score_role else [])
-    sheet.prepare(at for found in header.roles.values() for at in found)
+    sheet.prepare(header.columns_to_read())
     rows = sort_rows(header, notes)
     if not len(rows.body):
         raise NoMarks("The file has a header but no marks under it.")
@@ -90,7 +90,8 @@ def read_part(header: Header, options: Options, columns: list[Column], notes: li
         "points": scores.points,
     }
     if not (kept := ~np.isnan(scores.score) | scores.excused).all():
-        entries, marks = entries[kept], {name: values[kept] for name, values in marks.items()}
+        at = np.flatnonzero(kept)
+        entries, marks = entries[at], {name: values[at] for name, values in marks.items()}
     labels = {column.name: column.position for column in decided if column.role == Role.LABEL}
     person, people = identify(entries, labels, notes)
 
@@ -110,7 +111,7 @@ def read_part(header: Header, options: Options, columns: list[Column], notes: li
         questions,
         marks | {"person": person, "serial": entries.serial},
         texts,
-        lambda at: entries.place(at, Role.TIME),
+        lambda entry: entries.place(entry, Role.TIME),
         scores.words,
         rows.facts.get(Role.CLASS, ""),
         names_and_ids(header, rows.body[~np.isin(rows.body, entries.row)]) if is_register else None,

@@ -8,7 +8,7 @@ from kt_core.gradebooks.bulk import first_places
 from kt_core.gradebooks.entries import Entries
 from kt_core.gradebooks.errors import GradebookError
 from kt_core.gradebooks.labels import Role
-from kt_core.gradebooks.texts import Texts, combinations
+from kt_core.gradebooks.texts import Texts, distinct_rows, table_of
 from kt_core.gradebooks.titles import QUESTION_NUMBER, numbered, one_spelling
 
 
@@ -25,24 +25,22 @@ def list_questions(entries: Entries) -> tuple[Ints, pd.DataFrame]:
         is_log = header.score_role == Role.SCORE
         assessment = assessment if is_log else assessment.otherwise(fields[Role.ITEM])
     parts = {"label": fields[Role.ITEM], "variant": fields[Role.VARIANT], "assessment": assessment}
-    codes, questions = combinations(parts | {"work": Texts(entries.work, works)})
-    work = questions.pop("work").astype(int)
+    codes, first = distinct_rows([*parts.values(), Texts(entries.work, works)])
     if not header.score_role:
         # Keep to the order of the columns, whoever was absent from the first row.
-        order = np.argsort(work.to_numpy(), kind="stable")
-        codes, questions = np.argsort(order)[codes], questions.iloc[order].reset_index(drop=True)
-        work = work.iloc[order].reset_index(drop=True)
+        order = np.argsort(entries.work[first], kind="stable")
+        codes, first = np.argsort(order)[codes], first[order]
     elif (blank := fields[Role.ITEM].blank & ~entries.cells.blank).any():
         raise GradebookError(f"Row {entries.row[blank.argmax()] + 1} has a mark but no question.")
 
+    keys = Texts(entries.work, pd.Series([work.key for work in entries.works], dtype="str"))
+    questions = table_of(parts | {"key": keys}, first)
     # Two columns with one title are two questions.
     if len(entries.works) > 1 and not questions["label"].is_unique:
         repeat = questions.groupby(list(parts)).cumcount()
         second = (questions["variant"] + " #" + (repeat + 1).astype("str")).str.strip()
         questions["variant"] = questions["variant"].mask(repeat > 0, second)
-    return codes, questions.assign(
-        key=pd.Series([w.key for w in entries.works], dtype="str")[work].array
-    )
+    return codes, questions
 
 
 def item_names(questions: pd.DataFrame, *, shared_titles: bool = False) -> pd.Series:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.data.answers import OVERALL
+from kt_core.gradebooks.bulk import in_parallel
 from kt_core.gradebooks.classes import NO_CLASS, across_classes
 from kt_core.gradebooks.dates import chronological, parse_dates, settle_far_dates
 from kt_core.gradebooks.delimited import ENCODING_NAMES
@@ -143,9 +144,13 @@ def _people_and_marks(
         child = pd.factorize(people["student"])[0]
         people, marks["person"] = one_row_each(people, child), child[marks["person"]]
     order = chronological(marks["person"], time)
-    columns = {name: values[order] for name, values in marks.items()}
-    columns |= {name: cells[order].series() for name, cells in texts.items()}
-    return people.drop(columns="class"), pd.DataFrame(columns, copy=False)
+
+    def in_order(column: np.ndarray | Texts) -> np.ndarray | pd.Series:
+        return column[order].series() if isinstance(column, Texts) else column[order]
+
+    columns = marks | texts
+    ordered = zip(columns, in_parallel(in_order, columns.values(), len(time)), strict=True)
+    return people.drop(columns="class"), pd.DataFrame(dict(ordered), copy=False)
 
 
 def _questions(part: Part, students: int, notes: list[str]) -> pd.DataFrame:

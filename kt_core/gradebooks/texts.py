@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kt_core.data.arrays import Flags, Ints
-from kt_core.gradebooks.bulk import factorized
+from kt_core.gradebooks.bulk import factorized, taken
 
 SAMPLE_STEP = 37
 
@@ -58,7 +58,9 @@ class Texts:
         return len(self.codes)
 
     def __getitem__(self, entries: Ints | Flags | slice) -> Self:
-        if not isinstance(entries, slice) and entries.dtype != bool and len(entries):
+        if not isinstance(entries, slice) and entries.dtype == bool:
+            entries = np.flatnonzero(entries)
+        if not isinstance(entries, slice) and len(entries):
             # Most selections are a run of rows, or are from a column that is the same throughout.
             if len(self.values) == 1:
                 return self.constant(self.values.iloc[0], len(entries))
@@ -139,7 +141,7 @@ class Texts:
         return self.each(lambda values: values == "")
 
     def series(self) -> pd.Series:
-        return pd.Series(self.values.array.take(self.codes))
+        return pd.Series(taken(self.values, self.codes))
 
 
 def substituted(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
