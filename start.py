@@ -15,8 +15,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+VERSION = (ROOT / ".python-version").read_text("utf-8").strip()
 COMMAND = "from dashboard.cli import main; main()"
+
+
+def has_environment() -> bool:
+    """Is there a .venv, and was it made by this version of Python?"""
+    settings = ENVIRONMENT / "pyvenv.cfg"
+    made_by = settings.read_bytes() if settings.exists() else b""
+    return PYTHON.exists() and f"= {VERSION}.".encode() in made_by
 
 
 def install(extras: str) -> None:
@@ -24,10 +31,10 @@ def install(extras: str) -> None:
     files = (ROOT / name for name in ("pyproject.toml", "requirements.txt"))
     state = hashlib.sha256(b"".join([bytes(ROOT), *map(Path.read_bytes, files)])).hexdigest()
     stamp = ENVIRONMENT / f"installed{extras}"
-    if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == state.encode():
+    if has_environment() and stamp.exists() and stamp.read_bytes() == state.encode():
         return
     print("Installing into .venv. The first time, this takes a few minutes.", flush=True)
-    if not PYTHON.exists():
+    if not has_environment():
         venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=sys.platform != "win32")
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--prefer-binary"]
     if subprocess.call([*pip, "-c", "requirements.txt", "--editable", f".{extras}"], cwd=ROOT):
@@ -42,10 +49,11 @@ def install(extras: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+    if "{}.{}".format(*sys.version_info) != VERSION:
+        python = f"py -{VERSION}" if sys.platform == "win32" else f"python{VERSION}"
         sys.exit(
-            f"Mastery Map needs Python 3.11 to 3.14, and this is {platform.python_version()}. "
-            "Get one from python.org."
+            f"Mastery Map needs Python {VERSION}, and this is {platform.python_version()}. "
+            f"Install it from python.org, beside the one that you have, and run: {python} start.py"
         )
     if arguments[:1] == ["test"]:
         install("[test]")

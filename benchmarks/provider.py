@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.serving import MASTERYMAP, free_port, wait_for
 
 PROVIDER = os.environ.get("OIDC_PROVIDER") or shutil.which("oidc-provider-mock")
-"""The program `oidc-provider-mock`, 0.4 or later, which needs a Python of its own."""
+"""The program `oidc-provider-mock`, 0.4 or later, which `.ci/sign-in` installs."""
 DISCOVERY = "/.well-known/openid-configuration"
 UNIT = Path(__file__).parents[1] / "deploy" / "masterymap.service"
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-PYTHON = "3.13"
+PYTHON = (ROOT / ".python-version").read_text().strip()
 NAME = "Mastery Map"
 ANY_PROCESSOR = {"NUMBA_CPU_NAME": "generic"}
 """The launchers set it too, or else numba would compile again for the teacher's own processor."""

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from kt_core.wording import listing
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
 
 @dataclass
-class Draft(Generic[T]):
+class Draft[T]:
     """A form's starting point. Drawing the form from anything newer would wipe what is typed."""
 
     key: str
@@ -21,7 +18,7 @@ class Draft(Generic[T]):
     warned: dict[Any, object]
     """The values from another tab that the teacher has been told of."""
 
-    def changes(
+    def changes[K: Hashable](
         self,
         start: Mapping[K, Any],
         typed: Mapping[K, Any],
@@ -61,7 +58,7 @@ def until_saved(name: str) -> str:
     return f"{name} {st.session_state.get('saves', 0)}"
 
 
-def draft_of(name: str, saved: T) -> Draft[T]:
+def draft_of[T](name: str, saved: T) -> Draft[T]:
     """Starts from `saved`, and lasts as long as the widget that is given the draft's `key`."""
     key, drafts = form_key(name), st.session_state.setdefault("drafts", {})
     if key not in drafts or key not in st.session_state:

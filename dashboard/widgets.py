@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -15,7 +15,6 @@ from dashboard import identity
 from kt_core.gradebooks.export import to_csv
 from kt_core.tracers.base import Progress
 
-T = TypeVar("T")
 PROGRESS_DELAY = 0.7
 """The seconds that work may take before it gets a progress bar."""
 ROW_HEIGHT = 33
@@ -56,7 +55,7 @@ def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
     return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False}, **options)
 
 
-def paged(things: Sequence[T], size: int, noun: str) -> Sequence[T]:
+def paged[T](things: Sequence[T], size: int, noun: str) -> Sequence[T]:
     """All of `things` if they fit, and otherwise the page of them that the teacher picks."""
     if len(things) <= size:
         return things

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import SupportsIndex
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ def signed(share: float) -> str:
     return f"{100 * share:+z.0f}".replace("-", "−").replace("+0", "0")
 
 
-def count(number: int, noun: str) -> str:
+def count(number: SupportsIndex, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -47,7 +47,7 @@ def marks_grid(
         grid.append(
             [
                 *_totals(gained, available, most, scale),
-                *map(partial(_mark, scale), marks[at], scores[at], options[at]),
+                *map(partial(_mark, scale), marks[at], scores[at], options[at], strict=True),
             ]
         )
     if is_percentage(paper):

@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
@@ -27,7 +26,6 @@ from kt_core.school import School
 from kt_core.school.combining import combine
 from kt_core.school.suggestions import fitting_layout, remembered_shares
 
-T = TypeVar("T")
 Say = Callable[[str], object]
 ADVICE = {
     MaximaNeeded: " Use --maxima COLUMN=MARKS, or --maxima highest.",
@@ -166,7 +164,7 @@ def _holds_tags(path: Path) -> bool:
     return path.is_file() and holds_tags(File.of(path))
 
 
-def _pairs(given: list[str] | None, flag: str, convert: Callable[[str], T]) -> dict[str, T]:
+def _pairs[T](given: list[str] | None, flag: str, convert: Callable[[str], T]) -> dict[str, T]:
     try:
         return {name: convert(value) for name, value in (p.rsplit("=", 1) for p in given or [])}
     except ValueError as error:

@@ -27,7 +27,9 @@ def table(records: Records) -> None:
     )
     draft = draft_of("question texts", records)
     start = draft.start.questions
-    start = start.assign(item=list(map(question_name, draft.start.items, start["assessment"])))
+    start = start.assign(
+        item=list(map(question_name, draft.start.items, start["assessment"], strict=True))
+    )
     start = start[draft.start.originals == start.index]
     edited = st.data_editor(
         start[list(COLUMNS)], column_config=COLUMNS, hide_index=True, placeholder="", key=draft.key

@@ -1,12 +1,10 @@
 """Ask for dates, and for the order of assessments."""
 
 from datetime import date
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
 
-Day = TypeVar("Day", date, date | None)
 COLUMNS = {
     "title": st.column_config.TextColumn("Assessment", disabled=True),
     "position": st.column_config.NumberColumn("Order", required=True, step=1),
@@ -24,7 +22,7 @@ def ask_schedule(assessments: pd.DataFrame, key: str) -> pd.DataFrame:
     return st.data_editor(table, column_config=COLUMNS, hide_index=True, placeholder="", key=key)
 
 
-def ask_day(label: str, day: Day, key: str) -> Day:
+def ask_day[Day: (date, date | None)](label: str, day: Day, key: str) -> Day:
     """Saving must check the date. The box's limits are wide, as it ignores a date beyond them."""
     return st.date_input(label, day, date(1900, 1, 1), date(2999, 12, 31), key=key, width=170)
 

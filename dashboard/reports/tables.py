@@ -74,7 +74,9 @@ def mastery_workbook(view: ClassView) -> bytes:
         "These are estimates for planning teaching, not for grading or placing students.",
     ]
     assessed = table.dropna(subset="marks")
-    marks = pd.Series(map(out_of, assessed["marks"], assessed["out of"]), assessed.index, "str")
+    marks = pd.Series(
+        map(out_of, assessed["marks"], assessed["out of"], strict=True), assessed.index, "str"
+    )
     sheets = {
         "Mastery": grid(table["mastery"]),
         **({"Most recent level": grid(table["most recent level"])} if in_levels else {}),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pandas as pd
 
@@ -17,8 +16,6 @@ from kt_core.insights.responses import ResponseTable
 from kt_core.insights.verdicts import MasteryCriteria, judge, overruled
 from kt_core.school.curriculum import prerequisites
 from kt_core.school.scales import Scale
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -87,12 +84,12 @@ class ClassView:
         )
 
     @memoized(32)
-    def found(self, insight: Callable[..., T], *arguments: Hashable) -> T:
+    def found[T](self, insight: Callable[..., T], *arguments: Hashable) -> T:
         """`insight(judged, *arguments)`, worked out once."""
         return insight(self.judged, *arguments)
 
     @memoized(64, ignoring=["make"])
-    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+    def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """`make()`, worked out once. `key` stands for all that it reads apart from this view."""
         return make()
 

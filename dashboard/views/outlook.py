@@ -24,7 +24,7 @@ class OutlookView:
         return finals_on_offer(self.others, self.own)
 
     @memoized(4, ignoring=["progress"])
-    def outlook(self, final: str, boundaries: tuple[float, ...], progress: Progress) -> "Outlook":
+    def outlook(self, final: str, boundaries: tuple[float, ...], progress: Progress) -> Outlook:
         """Raises ValueError, with a message for the teacher, if there can be none."""
         # scikit-learn is slow to load, and no page on the main path needs it.
         from kt_core.outlook.classifiers import Bands

@@ -1,13 +1,10 @@
 """What a browser tab keeps of an uploaded file, so that a click repeats no work."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
 from weakref import WeakSet
 
 from kt_core.data.memo import forget, memoized
 from kt_core.gradebooks import GradebookError
-
-T = TypeVar("T")
 
 
 class UploadCache:
@@ -16,19 +13,19 @@ class UploadCache:
     def __init__(self) -> None:
         _EVERY.add(self)
 
-    def read(self, key: Hashable, work: Callable[[], T]) -> T:
+    def read[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """What `work` gave when `key` was last asked for. Its GradebookError is kept too."""
         if isinstance(result := self._read(key, work), GradebookError):
             raise result
         return result
 
     @memoized(8, ignoring=["work"])
-    def preview(self, key: Hashable, work: Callable[[], T]) -> T:
+    def preview[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """Likewise, for what rests on saved records."""
         return work()
 
     @memoized(12, ignoring=["work"])
-    def _read(self, key: Hashable, work: Callable[[], T]) -> T | GradebookError:
+    def _read[T](self, key: Hashable, work: Callable[[], T]) -> T | GradebookError:
         try:
             return work()
         except GradebookError as error:

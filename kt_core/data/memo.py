@@ -1,19 +1,20 @@
 """The one way in which results are kept in memory for use by later calls and other threads."""
 
 import inspect
+from annotationlib import Format
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from functools import update_wrapper
 from threading import Lock
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 _UNSET = object()
 
 
-def memoized(size: int, *, ignoring: Collection[str] = ()) -> Callable[[F], F]:
+def memoized[F: Callable[..., Any]](
+    size: int, *, ignoring: Collection[str] = ()
+) -> Callable[[F], F]:
     """Makes a function keep the `size` results that were last asked for.
 
     A method keeps them on its instance, so they go when it does. Threads that ask for one result
@@ -39,10 +40,10 @@ def memoized(size: int, *, ignoring: Collection[str] = ()) -> Callable[[F], F]:
     return decorate
 
 
-class memoized_property(Generic[T]):
+class memoized_property[T]:
     """A property that is worked out once.
 
-    Unlike `functools.cached_property` on Python 3.11, one slow instance does not block the others.
+    Unlike with `functools.cached_property`, threads that ask at once wait for the first's answer.
     """
 
     def __init__(self, function: Callable[[Any], T]) -> None:
@@ -81,7 +82,7 @@ class _Slot:
     lock: Lock = field(default_factory=Lock)
     value: Any = _UNSET
 
-    def filled(self, make: Callable[[], T]) -> T:
+    def filled[T](self, make: Callable[[], T]) -> T:
         if self.value is _UNSET:
             with self.lock:
                 if self.value is _UNSET:
@@ -93,10 +94,10 @@ class _Memo:
     def __init__(self, function: Callable[..., Any], size: int, ignoring: Collection[str]) -> None:
         update_wrapper(self, function)
         self._function, self._size, self._ignoring = function, size, ignoring
-        self._bind = inspect.signature(function).bind
+        self._bind = inspect.signature(function, annotation_format=Format.FORWARDREF).bind
         self._slots, self._lock = OrderedDict[tuple, _Slot](), Lock()
 
-    def __get__(self, instance: Any, owner: type | None = None) -> "_Memo":
+    def __get__(self, instance: Any, owner: type | None = None) -> _Memo:
         if instance is None:
             return self
         own = _Memo(self._function.__get__(instance), self._size, self._ignoring)

@@ -34,7 +34,7 @@ def waviness(tracer: Tracer, table: pd.DataFrame, tested: Flags, most: int) -> p
     students = table["student"].iloc[rows]
     records = [own[name][own[name] <= row] for name, row in zip(students, rows, strict=True)]
     fitting = np.cumsum([len(record) for record in records]) <= SAMPLED_ROWS
-    records = records[: max(fitting.sum(), 1)]
+    records = records[: max(int(fitting.sum()), 1)]
     # One more student has met every concept, so that all are in the result.
     every_concept = np.flatnonzero(~table["concepts"].duplicated())
 

@@ -20,8 +20,8 @@ def ratio(part: float, whole: float) -> float:
 
 def detection(flagged: Flags, true: Flags) -> tuple[float, float]:
     """Precision and recall."""
-    found = (flagged & true).sum()
-    return ratio(found, flagged.sum()), ratio(found, true.sum())
+    found = int((flagged & true).sum())
+    return ratio(found, int(flagged.sum())), ratio(found, int(true.sum()))
 
 
 def accuracy_figures(score: Floats, expected: Floats) -> dict[str, float]:

@@ -24,7 +24,7 @@ HEADINGS = {
 }
 
 
-def describe(comparison: "Comparison") -> list[str]:
+def describe(comparison: Comparison) -> list[str]:
     """The split, each ranking, and then any model that failed."""
     said = [_split(comparison.split)]
     if comparison.trials:
@@ -70,7 +70,7 @@ def _split(split: Split) -> str:
     return sentence
 
 
-def _on_later_marks(comparison: "Comparison") -> list[str]:
+def _on_later_marks(comparison: Comparison) -> list[str]:
     lead = "On each student’s next two to five answers on a concept, {} has the lowest RMSE"
     if not (ranking := _ranking(comparison, LATER, lead)):
         return [TOO_THIN]
@@ -83,7 +83,7 @@ def _on_later_marks(comparison: "Comparison") -> list[str]:
     return [ranking, baseline]
 
 
-def _ranking(comparison: "Comparison", figure: str, lead: str) -> str:
+def _ranking(comparison: Comparison, figure: str, lead: str) -> str:
     """Empty if there is no such figure."""
     if (margins := comparison.margins(figure)).empty:
         return ""

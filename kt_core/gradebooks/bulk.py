@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,11 @@ from pandas.api.extensions import ExtensionArray
 
 from kt_core.data.arrays import Ints
 
-T = TypeVar("T")
-R = TypeVar("R")
 MANY_ROWS = 50_000
 """With fewer, starting threads costs more than it saves. A piece this long fits in the cache."""
 
 
-def in_parallel(function: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
+def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """The function of each item, on all cores if the work is on `MANY_ROWS`."""
     if rows <= MANY_ROWS:
         return list(map(function, items))
@@ -26,7 +23,7 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T], rows: int) -> li
         return list(pool.map(function, items))
 
 
-def in_pieces(function: Callable[[pa.Array], R], texts: pa.Array | pa.ChunkedArray) -> list[R]:
+def in_pieces[R](function: Callable[[pa.Array], R], texts: pa.Array | pa.ChunkedArray) -> list[R]:
     """The function of each piece of a column, in order. There is always at least one piece."""
     chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
     pieces = [c[at : at + MANY_ROWS] for c in chunks for at in range(0, len(c), MANY_ROWS)]

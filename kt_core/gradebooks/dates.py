@@ -190,7 +190,7 @@ def _from_unix(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
 def _in_range(times: np.ndarray) -> np.ndarray:
     """NaT for any outside `YEARS`."""
     first, beyond = (np.datetime64(str(year), "us") for year in (YEARS.start, YEARS.stop))
-    return np.where((first <= times) & (times < beyond), times, np.datetime64("NaT"))
+    return np.where((first <= times) & (times < beyond), times, np.datetime64("NaT", "us"))
 
 
 def _is_day_first(texts: pd.Series, option: bool | None, where: Place) -> bool:
@@ -225,7 +225,7 @@ def _parse(text: str, day_first: bool) -> datetime | None:
         # A weekday in place of the day moves the default on by up to six days.
         may_lack = one.year == 2000 or one.month == 1 or one.day <= 7
         other = read(default=datetime(2004, 3, 15)) if may_lack else one
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     return one if one == other and one.year in YEARS else None
 

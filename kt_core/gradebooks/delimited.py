@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import filterfalse, islice
 from statistics import mode
-from typing import TypeAlias
 
 import chardet
 import numpy as np
@@ -21,7 +20,7 @@ from kt_core.gradebooks.errors import GradebookError, quoted
 from kt_core.gradebooks.labels import IDENTITY, role_of
 from kt_core.gradebooks.limits import MOST_COLUMNS, MOST_SHEET_CELLS, check
 
-Bytes: TypeAlias = bytes | pa.Buffer
+type Bytes = bytes | pa.Buffer
 AS_THEY_ARE = ("ascii", "utf-8", "utf-8-sig")
 ENCODINGS = (*AS_THEY_ARE, "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
 """Those that are told apart unasked."""
@@ -133,7 +132,8 @@ def _encoding_of(data: Bytes) -> str:
     blocks = _blocks(data)
     telling = bytearray(next(blocks))
     for block in filterfalse(bytes.isascii, blocks):
-        telling += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+        lines = filterfalse(bytes.isascii, block.splitlines(keepends=True))
+        telling += b"".join(lines)
         if len(telling) > MOST_TELLING_BYTES:
             break
     found = chardet.detect(telling, include_encodings=ENCODINGS, max_bytes=len(telling) + 1)

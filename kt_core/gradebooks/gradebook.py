@@ -90,7 +90,7 @@ def as_answers(marks: pd.DataFrame, people: pd.DataFrame, questions: pd.DataFram
     """The answers table, where `person` and `question` in `marks` are labels of the other two."""
     labels = [name for name in people if name.startswith(LABEL_PREFIX)]
     order = [*ALWAYS, *(name for name in WHERE_GIVEN if name in marks), *labels]
-    lookups = {}
+    lookups: dict[str, partial] = {}
     for table, key in ((questions, "question"), (people, "person")):
         at = marks[key].to_numpy()
         if not table.index.equals(pd.RangeIndex(len(table))):

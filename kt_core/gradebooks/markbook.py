@@ -160,7 +160,7 @@ def _pairs_left(works: dict[int, ScoreColumn], values: SheetValues, at: int) -> 
 
 def _bounds(maxima: Values, marks: Values) -> bool:
     over = marks.marks > np.where(maxima.marks > 0, maxima.marks, np.inf)
-    return len(maxima.numbers) > 0 and 2 * over.sum() < max(len(marks.numbers), 1)
+    return len(maxima.numbers) > 0 and 2 * int(over.sum()) < max(len(marks.numbers), 1)
 
 
 def _attach(work: ScoreColumn, facet: Facet, role: Role, column: int) -> None:

@@ -25,7 +25,7 @@ class Person(NamedTuple):
     stated_class: str
 
     @classmethod
-    def of(cls, row: dict[str, str]) -> "Person":
+    def of(cls, row: dict[str, str]) -> Person:
         coded = is_code(row["name"]) or may_be_serial(row["name"])
         ids = [text.casefold() for text in (*(row[r] for r in IDENTIFIERS), row["name"] * coded)]
         name = "" if coded else row["name"]

@@ -209,7 +209,7 @@ def _are_marks(entries: Entries, bare: Floats, points: Floats) -> bool:
         return False
     telling = (bare > 0) & ~(points <= 1)
     above, below = np.count_nonzero(telling & over), np.count_nonzero(telling & (bare < 1))
-    if above > np.count_nonzero(telling) / 2 or above > max(2, below):
+    if above > np.count_nonzero(telling) / 2 or above > max(2, int(below)):
         return True
     first = int(over.argmax())
     raise GradebookError(
@@ -245,8 +245,8 @@ def _within_range(entries: Entries, share: Floats, maximum: Floats, notes: list[
         (share < 0, "below 0 as 0"),
     ):
         if outside.any():
-            first = entries.place(int(outside.argmax()))
-            notes.append(f"Counted {count(outside.sum(), 'mark')} {words}, starting with {first}.")
+            place = entries.place(int(outside.argmax()))
+            notes.append(f"Counted {count(outside.sum(), 'mark')} {words}, starting with {place}.")
             share = share.clip(0, 1)
     return share
 

@@ -22,7 +22,7 @@ class File(NamedTuple):
     data: Bytes
 
     @classmethod
-    def of(cls, source: "Source | File") -> "File":
+    def of(cls, source: Source | File) -> File:
         if isinstance(source, File):
             return source
         if isinstance(source, bytes):

@@ -44,7 +44,7 @@ class Values:
     @memoized_property
     def mostly_numbers(self) -> bool:
         unreadable = self._counts[[mark.unreadable for mark in self._marks]].sum()
-        return len(self.numbers) >= max(unreadable, 1)
+        return len(self.numbers) >= max(int(unreadable), 1)
 
     @property
     def has_absences(self) -> bool:
@@ -73,7 +73,7 @@ class Values:
 
     @property
     def are_long_numbers(self) -> bool:
-        return len(self.numbers) > 0 and self.numbers.min() >= LONG_NUMBER
+        return len(self.numbers) > 0 and bool(self.numbers.min() >= LONG_NUMBER)
 
 
 class SheetValues(dict[int, Values]):

@@ -112,7 +112,7 @@ def _as_text(cells: Sequence[object]) -> list[str]:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
-    except (GradebookError, ImportError):
+    except GradebookError, ImportError:
         raise
     except Exception as error:  # A damaged file can make these libraries raise anything.
         raise GradebookError(

@@ -29,7 +29,7 @@ class Deferral:
     occasion: str
 
     @classmethod
-    def of(cls, action: Action) -> "Deferral":
+    def of(cls, action: Action) -> Deferral:
         return cls(action.step.value, action.concept, action.occasion)
 
 

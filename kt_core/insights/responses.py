@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from kt_core.tracers.base import Tracer
 from kt_core.tracers.encoding import EncodedAnswers
 from kt_core.tracers.own_marks import RECENT
 
-T = TypeVar("T")
 MOST_FOLLOWED = 500
 TOTALS = ["weight", "gained", "expected"]
 """Columns to sum: questions' worth of work, and how much of it the student and classmates got."""
@@ -68,7 +67,7 @@ class ResponseTable:
         return cls(table, as_of)
 
     @memoized(64)
-    def found(self, insight: Callable[..., T], *arguments: Hashable) -> T:
+    def found[T](self, insight: Callable[..., T], *arguments: Hashable) -> T:
         """`insight(self, *arguments)`, worked out once."""
         return insight(self, *arguments)
 

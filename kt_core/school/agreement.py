@@ -93,7 +93,7 @@ class _Marks(NamedTuple):
     points: Floats
     time: np.ndarray
 
-    def take(self, rows: Ints | Flags) -> "_Marks":
+    def take(self, rows: Ints | Flags) -> _Marks:
         return _Marks._make(column[rows] for column in self)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil
-from typing import TypeVar
 
 import pandas as pd
 
@@ -18,8 +17,6 @@ from kt_core.school.curriculum import (
 from kt_core.school.pairing import CELL, united
 from kt_core.school.row_keys import is_among
 from kt_core.school.tables import PERSONAL, TEACHING, TIME, Alias, Records, typed
-
-K = TypeVar("K", bound=Hashable)
 
 
 def concepts_of(records: Records) -> list[str]:
@@ -141,7 +138,7 @@ def set_schedule(records: Records, schedule: pd.DataFrame) -> Records:
     return replace(records, sittings=sittings)
 
 
-def reordered(things: Sequence[K], places: Mapping[K, float]) -> list[K]:
+def reordered[K: Hashable](things: Sequence[K], places: Mapping[K, float]) -> list[K]:
     """With some things at the given places, counting from 1, and the rest in order around them.
 
     >>> reordered("abcd", {"c": 1}), reordered("abcd", {"a": 3, "d": 1})

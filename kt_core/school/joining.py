@@ -143,7 +143,7 @@ def _with_twins(questions: pd.DataFrame, twins: pd.DataFrame) -> pd.DataFrame:
         questions.loc[twins.index, column] = ours[column].mask(ours[column] == "", twins[column])
     questions.loc[twins.index, "excluded"] = ours["excluded"] | twins["excluded"]
     questions.loc[twins.index, "key"] = pd.array(
-        list(map(joined_keys, ours["key"], twins["key"])), "str"
+        list(map(joined_keys, ours["key"], twins["key"], strict=True)), "str"
     )
     return questions
 

@@ -38,7 +38,7 @@ class Paper:
         """Do its questions have more than numbers to be known by?"""
         return 2 * sum(not MERE_NUMBER.fullmatch(slot) for slot in self.points) > len(self.points)
 
-    def days_from(self, other: "Paper") -> pd.Timedelta:
+    def days_from(self, other: Paper) -> pd.Timedelta:
         """Between their closest sittings. NaT if either has no date."""
         return min((abs(a - b) for a in self.days for b in other.days), default=pd.NaT)
 

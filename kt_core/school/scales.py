@@ -84,7 +84,7 @@ class Scale:
         """The highest level that does not."""
         return next(level for level in reversed(self.levels) if not level.meets)
 
-    def for_points(self, points: float) -> "Scale":
+    def for_points(self, points: float) -> Scale:
         """The scale for work whose questions are out of `points`, which is NaN if unknown.
 
         In a course with levels, a test that is marked out of something else keeps its marks.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from kt_core.gradebooks.questions import item_names
 from kt_core.gradebooks.titles import numbered
 from kt_core.school.row_keys import arrays, equal_rows, row_codes
 
-T = TypeVar("T")
 Alias = tuple[str, str]
 """What a student is known by: a kind (id, email, login, name or code) and its value."""
 
@@ -218,7 +217,7 @@ class Records:
         return replace(self, **tables)
 
     @memoized(16)
-    def found(self, finding: Callable[..., T], *arguments: Hashable) -> T:
+    def found[T](self, finding: Callable[..., T], *arguments: Hashable) -> T:
         """`finding(self, *arguments)`, worked out once."""
         return finding(self, *arguments)
 

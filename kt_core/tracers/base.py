@@ -28,7 +28,7 @@ class Estimates(NamedTuple):
     high: Floats
 
     @classmethod
-    def without_interval(cls, mastery: Floats) -> "Estimates":
+    def without_interval(cls, mastery: Floats) -> Estimates:
         return cls(mastery, np.full_like(mastery, np.nan), np.full_like(mastery, np.nan))
 
 

@@ -3,11 +3,9 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _digest_of_the_models() -> str:
@@ -18,7 +16,7 @@ def _digest_of_the_models() -> str:
 _VERSION = _digest_of_the_models()
 
 
-def kernel(**options: Any) -> Callable[[F], F]:
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """numba's `njit` with these options: cached on disk, and letting other threads run.
 
     numba notices a change only in a function's own file, and would go on running old callees and

@@ -70,7 +70,7 @@ def migrate(db: sqlite3.Connection, path: Path | None = None) -> None:
                 for statement in MIGRATIONS[version]:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version + 1}")
-    except (OSError, sqlite3.DatabaseError):
+    except OSError, sqlite3.DatabaseError:
         if copy and _version(db) < len(MIGRATIONS):
             copy.unlink(missing_ok=True)
         raise

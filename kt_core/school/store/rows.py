@@ -46,7 +46,7 @@ class Draft:
         """In one table, whether or not there is any."""
         return self.changes.get(name) or Difference(typed(name), typed(name))
 
-    def revised(self, new: Records) -> "Draft":
+    def revised(self, new: Records) -> Draft:
         """With other records to save. If they are the same, `changes` is not worked out again."""
         return self if new is self.new else Draft(self.old, new)
 

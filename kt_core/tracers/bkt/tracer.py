@@ -37,7 +37,7 @@ class BKT(Tracer):
 
     def findings(self) -> list[Finding]:
         middle = self.parameters_[:, len(self.abilities.levels) // 2]
-        _, *own, shared = map(self._rates, [*self.concepts_, None], middle)
+        _, *own, shared = map(self._rates, [*self.concepts_, None], middle, strict=True)
         return [shared, *self._by_ability(), *own]
 
     def _rates(self, concept: str | None, values: Floats) -> KnowledgeRates:

@@ -80,4 +80,4 @@ def earned_share(proposed: Floats, step: Floats, precision: Floats, item: Ints) 
     gains = np.bincount(item, precision * proposed * step)
     if gains.sum() <= CAUTION * np.linalg.norm(gains):
         return 0.0
-    return float(min(gains.sum() / (precision @ proposed**2), 1))
+    return min(float(gains.sum() / (precision @ proposed**2)), 1.0)

@@ -95,7 +95,7 @@ class NeuralTracer(Tracer):
             return [batch.before(*links), batch.after(*links)]
 
         column = link_column(log)
-        links = column.max(initial=0) + 1
+        links = int(column.max(initial=0)) + 1
         mastery = self._per_row(log, 2 * links, around)
         before, after = mastery[log.link_row, column], mastery[log.link_row, links + column]
         return Steps(before, Estimates.without_interval(after))

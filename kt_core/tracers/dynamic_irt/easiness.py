@@ -45,8 +45,8 @@ class Curvature(NamedTuple):
             totals(item, precision, items),
         )
 
-    def plus(self, other: "Curvature") -> "Curvature":
-        return Curvature._make(map(add, self, other))
+    def plus(self, other: Curvature) -> Curvature:
+        return Curvature._make(map(add, self, other, strict=True))
 
 
 def weighted_targets(design: Design, item: Ints, items: int, weighted: Floats) -> Floats:

@@ -65,7 +65,7 @@ class Calendar:
     def place_of(self, day: Floats | float) -> Ints:
         """The place of each day. Without dates to go by, it is the latest."""
         place = np.floor(day) + LATEST // 2 if self.by_day else np.nan
-        return np.nan_to_num(place, nan=LATEST).astype(np.int64)
+        return np.asarray(np.nan_to_num(place, nan=LATEST), np.int64)
 
     def link_keys(self, log: EncodedAnswers, spacing: Spacing) -> Ints:
         if self.by_day:

@@ -46,7 +46,7 @@ class Inputs(NamedTuple):
     """Per entry: the student's answers since their last on the concept, or since they began."""
 
     @classmethod
-    def of(cls, practice: Practice, pair: Ints) -> "Inputs":
+    def of(cls, practice: Practice, pair: Ints) -> Inputs:
         row, previous = practice.row, practice.previous
         since = np.where(previous < 0, practice.log.starts[practice.student], row[previous] + 1)
         return cls(practice, pair, row - since)
