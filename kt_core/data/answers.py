@@ -58,22 +58,23 @@ def tidy(answers: pd.DataFrame, *, compact: bool = False) -> pd.DataFrame:
     given = [column for column in COURSE_COLUMNS if column in answers]
     table = answers.reindex(columns=[*COLUMNS, *given]).reset_index(drop=True)
     for column in REQUIRED:
-        if (blank := table[column].isna()).any():
+        if (blank := table[column].array.isna()).any():
             raise ValueError(
-                f"{column} is missing in row {blank.idxmax()}. Fill it in or drop the row."
+                f"{column} is missing in row {blank.argmax()}. Fill it in or drop the row."
             )
     for column in ("student", "item", "concepts", "assessment", "name", *given):
         cells = table[column]
-        if cells.dtype == "str" and not cells.hasnans:
+        if cells.dtype == "str" and not cells.array.isna().any():
             continue
         if not (compact and cells.dtype == "category"):
             table[column] = cells.astype("str").fillna("") if column in answers else ""
     for column in ("score", "points"):
         if table[column].dtype != float:
             table[column] = table[column].astype(float)
-    if (outside := ~table["score"].between(0, 1)).any():
-        row = outside.idxmax()
-        raise ValueError(f"score is {table['score'][row]:g} in row {row}. It must be from 0 to 1.")
+    score = table["score"].to_numpy()
+    if (outside := ~((score >= 0) & (score <= 1))).any():
+        row = outside.argmax()
+        raise ValueError(f"score is {score[row]:g} in row {row}. It must be from 0 to 1.")
     if table["time"].dtype != "datetime64[us]":
         table["time"] = _times(table["time"])
     return table
@@ -111,7 +112,7 @@ def filled_times(table: pd.DataFrame) -> pd.Series:
     Undated rows at the start of a student's record take their first time.
     """
     times = table["time"]
-    if times.isna().all() or times.notna().all():
+    if (undated := times.array.isna()).all() or not undated.any():
         return times
     return times.groupby(table["student"]).ffill().groupby(table["student"]).bfill()
 

@@ -1,11 +1,12 @@
 """The order in which a class met its assessments, when there are no dates to say."""
 
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 import pandas as pd
 
-from kt_core.data.arrays import Ints
+from kt_core.data.arrays import Ints, totals
 
 
 def class_order(student: Ints, label: Ints) -> Ints:
@@ -14,17 +15,18 @@ def class_order(student: Ints, label: Ints) -> Ints:
     If no two students disagree, the result agrees with them all, however many were absent.
     Otherwise labels go by their mean position.
     """
-    firsts = pd.DataFrame({"student": student, "label": label}).drop_duplicates()
-    by_student = firsts.groupby("student")["label"]
-    ranks = by_student.cumcount().groupby(firsts["label"]).mean().to_frame("position")
-    pairs = firsts.assign(earlier=by_student.shift())[["label", "earlier"]].dropna()
-    earlier: dict[int, list[int]] = {label: [] for label in ranks.index}
-    for later, before in pairs.drop_duplicates().astype(int).to_numpy().tolist():
-        earlier[later].append(before)
+    student, label = student.astype(np.int64), label.astype(np.int64)
+    width = int(label.max(initial=0)) + 1
+    student, label = np.divmod(pd.unique(student * width + label), width)
+    by_student = np.argsort(student, kind="stable")
+    student, label = student[by_student], label[by_student]
+    place = np.arange(len(student)) - np.searchsorted(student, student)
+    labels, code, takers = np.unique(label, return_inverse=True, return_counts=True)
+    earlier: dict[int, list[int]] = {node: [] for node in labels.tolist()}
+    for pair in pd.unique((label[1:] * width + label[:-1])[place[1:] > 0]).tolist():
+        earlier[pair // width].append(pair % width)
     depth = dict.fromkeys(earlier, 0)
-    try:
+    with suppress(CycleError):
         for node in list(TopologicalSorter(earlier).static_order()):
             depth[node] = max((depth[before] + 1 for before in earlier[node]), default=0)
-    except CycleError:
-        pass
-    return ranks.index.to_numpy()[np.lexsort((ranks["position"], list(depth.values())))]
+    return labels[np.lexsort((totals(code, place.astype(float)) / takers, list(depth.values())))]

@@ -63,7 +63,7 @@ class EncodedAnswers:
         if keep is not None:
             rows = rows[keep[rows]]
         student = student[rows]
-        day = ((filled_times(table) - EPOCH) / DAY).to_numpy()[rows]
+        day = (filled_times(table).to_numpy()[rows] - EPOCH.to_numpy()) / DAY.to_numpy()
         day = pd.Series(day, copy=False).groupby(student).cummax().to_numpy(copy=True)
         item, items = _coded(table["item"], rows)
         assessment, assessments = _coded(table["assessment"], rows, lambda title: title or None)
@@ -176,13 +176,15 @@ class EncodedAnswers:
 
 
 def _coded(
-    texts: pd.Series, rows: Ints | slice, tidied: Callable[[str], str | None] | None = None
+    texts: pd.Series, rows: Ints | slice, tidied: Callable[[str], str | None] = str
 ) -> tuple[Ints, pd.Index]:
     """These rows as positions in the sorted distinct texts, or -1 where `tidied` gives None."""
     spelling, spellings = pd.factorize(texts, use_na_sentinel=False)
-    spellings = spellings.astype("str").fillna("")
-    codes, names = pd.factorize(spellings.map(tidied) if tidied else spellings, sort=True)
-    return codes[spelling[rows]], names.astype("str")
+    read = [tidied(text) for text in spellings.astype("str").fillna("").tolist()]
+    names = sorted({name for name in read if name is not None})
+    position = {name: at for at, name in enumerate(names)}
+    codes = np.array([-1 if name is None else position[name] for name in read], np.int64)
+    return codes[spelling[rows]], pd.Index(names, dtype="str")
 
 
 def _classes(table: pd.DataFrame, rows: Ints, student: Ints) -> tuple[Ints, pd.Index]:
