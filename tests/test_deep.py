@@ -48,7 +48,10 @@ def one_batch(answers):
 
 @every_network
 def test_mastery_is_near_the_simulated_truth(name):
-    found = fitted(name).mastery(ANSWERS).merge(TRUTH, on=["student", "concept"])
+    """Over two seeds, since a network's error varies by a tenth from one to the next."""
+    tracers = fitted(name), make_tracer(name, seed=1).fit(ANSWERS)
+    found = pd.concat(tracer.mastery(ANSWERS) for tracer in tracers)
+    found = found.merge(TRUTH, on=["student", "concept"])
     true = found["mastery_y"]
     class_level = true.groupby(found["concept"]).transform("mean")
     assert (found["mastery_x"] - true).abs().mean() < 0.7 * (class_level - true).abs().mean()

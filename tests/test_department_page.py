@@ -155,7 +155,8 @@ def test_a_teacher_with_separate_courses_is_told_how_to_join_them(with_demo):
 def test_a_group_filters_the_marks_and_has_its_gap():
     save(answers := year_group())
     app = start("department")
-    assert f"23 students marked {LABEL}: Y are not clearly apart from the other 67" in words(app)
+    gap = f"23 students marked “{LABEL}: Y” are not clearly apart from the other 67"
+    assert gap in words(app)
     labelled(app.selectbox, "Students").select_index(0).run()
     chosen = answers[answers["student"].isin(answers["student"].unique()[::4])]
     assert grid(app).loc["Overall", "All"] == f"{100 * chosen['score'].mean():.0f}"

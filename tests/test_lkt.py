@@ -40,7 +40,7 @@ def test_the_solver_agrees_with_scikit_learn():
     log = EncodedAnswers.of(tidy(quizzes([0.4, 0.7])))
     matrix = best_lr_matrix(log)
     ours = fit_logistic(matrix, log.score, np.full(matrix.shape[1], 0.5), lambda share: None)
-    theirs = LogisticRegression(C=0.25, fit_intercept=False, solver="newton-cg", tol=1e-10)
+    theirs = LogisticRegression(alpha=4, fit_intercept=False, solver="newton-cg", tol=1e-10)
     np.testing.assert_allclose(ours, theirs.fit(matrix, log.score).coef_[0], atol=1e-5)
 
 
