@@ -1,6 +1,6 @@
 """Set up .venv if need be, then open Mastery Map (`python start.py`) or test it (`... test`).
 
-Arguments after `test` go to pytest. With none, it leaves out the tests that drive a browser.
+Arguments after `test` go to pytest. With none, it leaves out the tests marked slow.
 Any other arguments go to the `masterymap` command.
 """
 
@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> int:
         # A process for each core, so their libraries must not each start a thread for every core.
         pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=loadfile"]
         environment = {"OMP_NUM_THREADS": "1", **os.environ}
-        chosen = arguments[1:] or ["-m", "not browser"]
+        chosen = arguments[1:] or ["-m", "not slow"]
         return subprocess.call([*pytest, *chosen], cwd=ROOT, env=environment)
     install("")
     return subprocess.call([str(PYTHON), "-P", "-c", COMMAND, *arguments])

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 from printing import program
 
-from kt_core import make_tracer
+from kt_core import TRACERS, make_tracer
 from kt_core.school import School
 from kt_core.simulation.demo import demo_class
 
@@ -18,8 +18,11 @@ settings.load_profile("quick")
 
 
 def pytest_itemcollected(item):
-    if "chromium" in getattr(item, "fixturenames", ()):
-        item.add_marker("browser")
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    networks = [name for name, model in TRACERS.items() if model.neural]
+    neural = any(isinstance(value, str) and value in networks for value in parameters)
+    if neural or "chromium" in getattr(item, "fixturenames", ()):
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,8 @@ PEOPLE = [
 ]
 SIGN_IN = "Sign in with your school account"
 
+pytestmark = pytest.mark.slow
+
 
 class Site(NamedTuple):
     url: str

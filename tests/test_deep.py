@@ -26,6 +26,7 @@ from kt_core.tracers.deep.network import no_dropout
 from kt_core.tracers.deep.vocabulary import Vocabulary
 from kt_core.tracers.encoding import EncodedAnswers
 
+pytestmark = pytest.mark.slow
 every_network = pytest.mark.parametrize("name", [k for k, model in TRACERS.items() if model.neural])
 assert_close = torch.testing.assert_close
 ANSWERS, TRUTH = simulate_class(concepts=4, quizzes=5, seed=1)

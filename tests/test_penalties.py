@@ -18,6 +18,7 @@ from kt_core.tracers.deep.curriculum import Curriculum
 from kt_core.tracers.deep.vocabulary import Vocabulary
 from kt_core.tracers.encoding import EncodedAnswers
 
+pytestmark = pytest.mark.slow
 ANSWERS, NEEDS = simulate_curriculum(topics=2, weeks=5)
 HISTORY = ANSWERS.query("student == 'S0003'").reset_index(drop=True)[:11]
 SOURCE, TARGET = "Topic 1 step 1", "Topic 2 step 2"

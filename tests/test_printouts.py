@@ -25,7 +25,7 @@ LONG = " and what may be deduced from it in unfamiliar contexts with MANY WORDY 
 SURNAME = "Montgomery-Featherstonehaugh"
 STUDENTS = 6
 
-pytestmark = pytest.mark.browser
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

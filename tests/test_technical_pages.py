@@ -39,6 +39,7 @@ def test_every_model_drives_every_page(small, model):
     assert "Can I trust this?" in "".join(said)
 
 
+@pytest.mark.slow
 def test_a_chosen_neural_model_is_remembered_and_not_trained_again(small, monkeypatch):
     app = start("models")
     labelled(app.selectbox, "Model for this class").select("gru").run()
@@ -80,6 +81,7 @@ def test_too_few_marks_to_compare_are_refused():
     assert "too few marks" in words(click(start("models"), "Compare"))
 
 
+@pytest.mark.slow
 def test_the_simulator_draws_ten_figures_without_a_class():
     app = start("simulator", learners=30)
     before = app.text[0].value
