@@ -26,6 +26,7 @@ from kt_core.school import School
 
 Steps = Iterator[tuple[str, float]]
 """What was done, and the seconds that it took."""
+SAVE_AND_PLAN = "Save it and see the plan again"
 
 
 def click(page: Page, button: str) -> float:
@@ -51,12 +52,12 @@ def demo_clicks(browser: Browser) -> Steps:
                 yield f"Demo click, on {when}", click(tab.page, "Try the demo class")
 
 
-def one_mark(page: Page) -> Steps:
-    """Changes a mark of the latest quiz in the grid, and goes back to the plan."""
+def one_mark(page: Page, number: int) -> Steps:
+    """Changes this cell of the latest quiz in the grid, and goes back to the plan."""
     timed(page, page.get_by_role("link", name="Type marks").click)
     page.get_by_role("combobox", name="Assessment").fill(f"Quiz {WEEKS}")
     yield "Open a quiz in the grid", timed(page, lambda: page.keyboard.press("Enter")).whole
-    cell = page.locator("tbody input").first
+    cell = page.locator("tbody input").nth(number)
     other = "2" if cell.input_value() == "1" else "1"
     cell.click()
     began = time.perf_counter()
@@ -65,7 +66,7 @@ def one_mark(page: Page) -> Steps:
     yield "Type a mark", time.perf_counter() - began
     saving = click(page, "Save marks")
     yield "Save it", saving
-    yield "Save it and see the plan again", saving + visit(page, "This week")
+    yield SAVE_AND_PLAN, saving + visit(page, "This week")
 
 
 def upload(page: Page, folder: Path, number: int) -> Steps:
@@ -122,7 +123,7 @@ def jobs(browser: Browser, folder: Path, rounds: int) -> Steps:
     """Every round changes the marks, so nothing is timed that an earlier one has worked out."""
     with started(browser, folder) as (page, *_):
         for number in range(rounds):
-            yield from one_mark(page)
+            yield from one_mark(page, number)
             yield from downloads(page)
             yield from heatmap_click(page, number + 1)
             yield from upload(page, folder, number)

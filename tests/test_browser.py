@@ -24,7 +24,7 @@ def test_from_a_file_to_the_reason_for_a_weak_cell(page, demo, tmp_path):
         number = click_cell(page, "▽")
         expect(page.get_by_role("heading", name=f"last checked, at {number}%")).to_be_visible()
         expect(page.get_by_text(f"Carys M. is at {number}% on Decimals")).to_be_visible()
-        expect(page.get_by_text("where classmates typically got")).to_be_visible()
+        expect(page.get_by_text("where classmates typically got").first).to_be_visible()
         expect(page.get_by_text("Can I trust this?")).to_be_visible()
         expect(page.locator(".js-plotly-plot")).to_have_count(2)
         page.get_by_role("tab", name="What would change it").click()

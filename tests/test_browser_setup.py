@@ -42,5 +42,7 @@ def test_setting_up_a_class_while_another_tab_saves(page, tmp_path):
         visit(page, "Records")
         page.get_by_role("spinbutton", name="Should be").fill("7")
         school.erase_student(1, 1)
-        press("Correct the mark", "has been erased or merged in another window")
+        expect(page.get_by_text("has been erased in another window")).to_be_visible()
+        settle(page)
+        expect(page.get_by_role("spinbutton", name="Should be")).to_have_value("9")
         assert school.records(1).marks["score"].tolist() == [0.6, 0.9]
