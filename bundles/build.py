@@ -110,7 +110,7 @@ def build(system: str, scratch: Path) -> Path:
     run("uv", "pip", "install", "--quiet", "--target", libraries, *platform, *source, own)
     remove(libraries, f"{UNUSED_LIBRARIES} {UNUSED_IN_LIBRARIES}")
 
-    rehearsal = [str(program / target.python), "-I", "-B", "-m", "dashboard.server.rehearsal"]
+    rehearsal = [str(program / target.python), "-I", "-B", str(HERE / "precompile.py")]
     if system == "windows":
         run("wine", *rehearsal, **wine(scratch / "wine"), **ANY_PROCESSOR)
     else:
