@@ -151,6 +151,8 @@ def test_any_classes_and_topics_give_sensible_numbers_seen_or_not(answers, data)
         for name in ("9B", "9C")
     )
     tracer = make_tracer().fit(fitted)
+    restored = make_tracer().restore(tracer.saved())
+    assert restored.topic_mastery(other).equals(tracer.topic_mastery(other))
     for table in (fitted, other, answers):
         assert ((tracer.predict(table) > 0) & (tracer.predict(table) < 1)).all()
         for found in (

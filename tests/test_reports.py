@@ -42,7 +42,7 @@ def test_what_users_type_stays_text_in_every_export(tmp_path):
     book = openpyxl.load_workbook(io.BytesIO(workbook))
     cells = [cell for sheet in book for row in sheet.rows for cell in row]
     assert not [cell for cell in cells if cell.data_type == "f" or cell.hyperlink]
-    grid = pd.read_excel(io.BytesIO(workbook), index_col=0)
+    grid = pd.read_excel(io.BytesIO(workbook), index_col=0, engine="openpyxl")
     assert set(grid.index) == set(grid.columns[1:]) == set(ODD)
     assert grid.stack().between(0, 1).all()
 

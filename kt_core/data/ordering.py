@@ -29,4 +29,5 @@ def class_order(student: Ints, label: Ints) -> Ints:
     with suppress(CycleError):
         for node in list(TopologicalSorter(earlier).static_order()):
             depth[node] = max((depth[before] + 1 for before in earlier[node]), default=0)
-    return labels[np.lexsort((totals(code, place.astype(float)) / takers, list(depth.values())))]
+    mean_place = totals(code, place.astype(float)) / takers
+    return labels[np.lexsort((mean_place, np.array(list(depth.values()))))]

@@ -14,5 +14,9 @@ class AccessDenied(StoreError):
         super().__init__(message)
 
 
+class StoreUnwritable(StoreError):
+    """The disk is full, or the file cannot be opened for saving."""
+
+
 class StoreBusy(StoreError):
     """Another save took longer than the caller would wait."""

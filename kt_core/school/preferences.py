@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from kt_core.insights.verdicts import MasteryCriteria
 from kt_core.school.door import Door
-from kt_core.school.errors import StoreBusy
+from kt_core.school.errors import StoreBusy, StoreUnwritable
 from kt_core.school.info import Action, ClassInfo
 from kt_core.school.store import audit
 
@@ -64,18 +64,19 @@ class Preferences(Door):
             db.executemany("REPLACE INTO word_shares VALUES (?, ?, ?)", rows)
 
     def fitted(self, class_id: int, digest: str) -> bytes | None:
-        """The class's saved tracer, if it is the one that this digest stands for."""
+        """The tracer that this digest stands for, if any class of the course has saved it."""
         with self._reading() as db:
-            query = "SELECT saved FROM fitted WHERE class_id = ? AND digest = ?"
-            found = db.execute(query, [self._class(db, class_id).id, digest])
+            query = """SELECT saved FROM fitted WHERE digest = ?
+                       AND class_id IN (SELECT id FROM classes WHERE course = ?)"""
+            found = db.execute(query, [digest, self._class(db, class_id).course])
             return next((saved for (saved,) in found), None)
 
     def keep_fitted(self, info: ClassInfo, digest: str, saved: bytes) -> None:
         """Does nothing if the marks have changed meanwhile, as a student may have been erased.
 
-        Nor does it wait for somebody else's save, since a fit can be made again.
+        Nor does it wait for somebody else's save, or mind a full disk: a fit can be made again.
         """
-        with suppress(StoreBusy), self._writing(patient=False) as db:
+        with suppress(StoreBusy, StoreUnwritable), self._writing(patient=False) as db:
             now = self._class(db, info.id)
             if (now.course, now.marks_version) == (info.course, info.marks_version):
                 db.execute("REPLACE INTO fitted VALUES (?, ?, ?)", [info.id, digest, saved])

@@ -215,7 +215,7 @@ class Tracer(ABC):
         return []
 
     def saved(self) -> bytes | None:
-        """What `restore` needs, with no pickle in it. None if fitting again is as quick."""
+        """What `restore` needs, with no pickle in it. None for a model that is not saved."""
         return None
 
     def restore(self, saved: bytes) -> Self:

@@ -13,7 +13,8 @@ def _digest_of_the_models() -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:10]
 
 
-_VERSION = _digest_of_the_models()
+SOURCES = _digest_of_the_models()
+"""Changes whenever any of the models' code does."""
 
 
 def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
@@ -24,7 +25,7 @@ def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """
 
     def compiled(function: F) -> F:
-        function.__qualname__ += f"_{_VERSION}"
+        function.__qualname__ += f"_{SOURCES}"
         return njit(cache=True, nogil=True, **options)(function)
 
     return compiled

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from kt_core.school.errors import StoreBusy, StoreError
+from kt_core.school.errors import StoreBusy, StoreError, StoreUnwritable
 from kt_core.school.store.schema import APPLICATION_ID, MIGRATIONS
 
 WAIT_SECONDS, BRIEF_WAIT_SECONDS = 60, 0.05
@@ -103,7 +103,7 @@ def _version(db: sqlite3.Connection) -> int:
 def _advice(what: str, error: sqlite3.DatabaseError) -> StoreError:
     kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        return StoreError(
+        return StoreUnwritable(
             "The disk is full or cannot be written. Nothing was changed. Free some space."
         )
     if kind in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
@@ -111,7 +111,7 @@ def _advice(what: str, error: sqlite3.DatabaseError) -> StoreError:
             "Another window is still saving. Nothing was changed. Try again in a moment."
         )
     if kind in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-        return StoreError(
+        return StoreUnwritable(
             f"{what} cannot be opened for saving. Check who owns it, or choose another folder."
         )
     return StoreError(

@@ -38,6 +38,9 @@ class Boosted(DynamicIRT):
 
     meaning = f"{DynamicIRT.meaning}, corrected for patterns in the student's record"
 
+    # scikit-learn's trees can be saved only by pickling.
+    saved, restore = Tracer.saved, Tracer.restore
+
     def findings(self) -> list[Finding]:
         trees, share = self.correction_.trees, self.correction_.share
         return [TreeCorrection(0 if trees is None else trees.n_iter_, share), *super().findings()]

@@ -1,5 +1,7 @@
 """The `dynamic-irt` tracer, which ties the shared terms, the filter and the readout together."""
 
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtri
@@ -10,6 +12,7 @@ from kt_core.tracers.dynamic_irt.describing import parts_of, variance_components
 from kt_core.tracers.dynamic_irt.filter import run_filter
 from kt_core.tracers.dynamic_irt.fitting import fit_model
 from kt_core.tracers.dynamic_irt.readout import Groups, read_groups, read_steps, read_variants
+from kt_core.tracers.dynamic_irt.saving import pack, unpack
 from kt_core.tracers.encoding import EncodedAnswers
 from kt_core.tracers.findings import Finding
 
@@ -29,6 +32,13 @@ class DynamicIRT(Tracer):
 
     def findings(self) -> list[Finding]:
         return [variance_components(self.model_)]
+
+    def saved(self) -> bytes | None:
+        return pack(self.model_) if self._fitted else None
+
+    def restore(self, saved: bytes) -> Self:
+        self.model_, self._fitted = unpack(saved), True
+        return self
 
     def _fit(self, log: EncodedAnswers, progress: Progress) -> None:
         self.model_ = fit_model(log)
