@@ -58,6 +58,16 @@ def test_no_class_of_the_course_is_fitted_again_at_the_next_start(classes, monke
     assert standing_after_a_restart(second)["mastery"].notna().all()
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_after_an_update_the_course_is_fitted_only_once(classes, monkeypatch, order):
+    first, second = classes[::order]
+    standing_after_a_restart(first)
+    monkeypatch.setattr(saving, "KIND", ["other sources", "dynamic-irt"])
+    before = standing_after_a_restart(second)
+    monkeypatch.delattr(Tracer, "fit")
+    pd.testing.assert_frame_equal(standing_after_a_restart(second), before, check_exact=True)
+
+
 def test_a_class_still_opens_when_the_disk_is_full(classes, monkeypatch):
     def with_no_room(*arguments, connect=sqlite3.connect, **options):
         db = connect(*arguments, **options)

@@ -11,6 +11,9 @@ from kt_core.school.errors import StoreBusy, StoreUnwritable
 from kt_core.school.info import Action, ClassInfo
 from kt_core.school.store import audit
 
+SAME_FIT = "digest = ? AND class_id IN (SELECT id FROM classes WHERE course = ?)"
+"""SQL for the fits with one digest, in any class of a course."""
+
 
 class Preferences(Door):
     """A class's standard and model are shared by its teachers. The rest is each user's own."""
@@ -66,8 +69,7 @@ class Preferences(Door):
     def fitted(self, class_id: int, digest: str) -> bytes | None:
         """The tracer that this digest stands for, if any class of the course has saved it."""
         with self._reading() as db:
-            query = """SELECT saved FROM fitted WHERE digest = ?
-                       AND class_id IN (SELECT id FROM classes WHERE course = ?)"""
+            query = f"SELECT saved FROM fitted WHERE {SAME_FIT}"
             found = db.execute(query, [digest, self._class(db, class_id).course])
             return next((saved for (saved,) in found), None)
 
@@ -79,6 +81,8 @@ class Preferences(Door):
         with suppress(StoreBusy, StoreUnwritable), self._writing(patient=False) as db:
             now = self._class(db, info.id)
             if (now.course, now.marks_version) == (info.course, info.marks_version):
+                # Another class's copy would be from an older version, and might be found first.
+                db.execute(f"DELETE FROM fitted WHERE {SAME_FIT}", [digest, info.course])
                 db.execute("REPLACE INTO fitted VALUES (?, ?, ?)", [info.id, digest, saved])
 
     def _set(self, class_id: int, **settings: object) -> None:
